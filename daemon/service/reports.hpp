@@ -1,0 +1,119 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/error.hpp"
+#include "core/model/judgement.hpp"
+
+// What the doors ask of the Service, and what it answers.
+namespace junkd {
+
+using Time = std::chrono::sys_time<std::chrono::microseconds>;
+
+// What a mail server says about the message that it hands over.
+struct Envelope {
+  std::string_view door;  // "milter", "spamd", "filter" or "opensmtpd"
+  std::string queue_id;
+  std::string recipient;  // an address or user name; empty if unknown, or if there are several
+};
+
+struct TeachRequest {
+  struct Item {
+    std::string message;
+    std::optional<Label> label;  // none means forget
+  };
+
+  std::vector<Item> items;
+  std::string user;        // an address or user name; empty teaches the whole site
+  std::string source;      // who asked, for the record: an account's name, "console", "spamd"
+  std::int64_t batch = 0;  // continues the batch of an earlier report; 0 starts one
+  bool training = false;   // sorted mail in bulk; otherwise feedback, which must take effect
+  bool more_follows = false;
+};
+
+struct TeachReport {
+  enum class Outcome : std::uint8_t { learnt, relabelled, reinforced, already_known, forgotten, not_known };
+  struct Item {
+    Outcome outcome = Outcome::learnt;
+    Judgement before;  // both are left out of training
+    Judgement after;
+  };
+
+  std::vector<Item> items;  // as in the request
+  std::int64_t batch = 0;
+  std::optional<Error> failure;  // if set, nothing was learnt
+};
+
+// Picks lessons. Each part that is given must match.
+struct LessonFilter {
+  std::optional<std::string> user;  // empty means the site's own lessons
+  std::optional<std::int64_t> batch;
+  std::optional<Time> since;
+  std::optional<Time> until;
+};
+
+// The standing lessons of one run of `train` or one piece of feedback.
+struct BatchSummary {
+  std::int64_t batch = 0;  // below 2^53, so that JSON readers keep it exact
+  std::string user;
+  std::string source;
+  Time taught_at;
+  bool training = false;
+  std::size_t spam = 0;
+  std::size_t ham = 0;
+};
+
+struct UserSummary {
+  std::string user;
+  Time last_taught_at;
+  std::size_t spam = 0;
+  std::size_t ham = 0;
+};
+
+struct LessonListing {
+  std::vector<BatchSummary> batches;  // newest first, up to the limit
+  std::vector<UserSummary> users;     // of all matching lessons, latest teacher first, up to the limit
+  std::size_t total_batches = 0;
+  std::size_t spam = 0;
+  std::size_t ham = 0;
+};
+
+// Lessons with the scores that they had before they were learnt.
+struct ScoreRecord {
+  std::vector<ScoredLesson> sorted_mail;  // a fair sample of each class
+  std::vector<ScoredLesson> corrections;  // chosen because junkd was wrong, so biased
+};
+
+struct ClusterStatus {
+  bool connected = false;
+  std::size_t outbox = 0;  // changes made here that the log does not have yet
+  std::size_t lag = 0;     // entries of the log, as last seen, that are not applied here yet
+  double seconds_since_sync = 0;
+  std::string problem;  // empty if there is none
+};
+
+struct Status {
+  bool ready = false;
+  std::string lacks;    // why it is not ready
+  std::string problem;  // why the database could not be used at the last try; empty if it could
+  std::size_t spam_lessons = 0;
+  std::size_t ham_lessons = 0;
+  std::size_t users = 0;
+  std::size_t features = 0;
+  std::size_t database_bytes = 0;
+  std::size_t expired_lessons = 0;      // since the start
+  std::size_t corrections_to_spam = 0;  // standing feedback that overturned the verdict
+  std::size_t corrections_to_ham = 0;
+  std::optional<Time> last_feedback;
+  double prior = 0;
+  double threshold = 0;
+  std::uint64_t scanned = 0;  // live mail, since the state was made
+  std::optional<ClusterStatus> cluster;
+};
+
+}  // namespace junkd

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "daemon/service/reports.hpp"
+#include "daemon/settings/settings.hpp"
+
+namespace junkd {
+
+// Hears of what the Service does, on the thread that did it. Calls come concurrently and must be quick.
+class ServiceObserver {
+ public:
+  virtual ~ServiceObserver() = default;
+  virtual void scanned(std::string_view message, const Envelope& envelope, const Judgement& judgement,
+                       std::chrono::nanoseconds took) = 0;
+  virtual void taught(const TeachRequest& request, const TeachReport& report) = 0;
+};
+
+// The one filter behind every door. Any thread may call any member.
+class Service {
+ public:
+  enum class Role : std::uint8_t {
+    daemon,  // owns the state; starts even if the database is unusable for now, and keeps trying
+    writer,  // a command that changes the state while no daemon runs
+    reader,  // a command that changes nothing
+  };
+
+  // Throws Error if the state cannot be opened in that role.
+  Service(Settings settings, Role role);
+  ~Service();
+
+  [[nodiscard]] std::shared_ptr<const Settings> settings() const;
+  void reload(Settings settings);
+
+  // Before any other thread uses the Service. `observer` must outlive it.
+  void observe(ServiceObserver& observer);
+
+  // These three never wait for the database. A failure is the verdict `error`.
+  // Only scan() is for live mail: it logs a line, moves the prior and tells the observers.
+  Judgement scan(std::string_view message, const Envelope& envelope) noexcept;
+  [[nodiscard]] Judgement classify(std::string_view message, std::string_view user) const noexcept;
+  [[nodiscard]] Explanation explain(std::string_view message, std::string_view user) const;
+
+  // Reads the messages on the calling thread and returns. `done` is called, perhaps on another thread,
+  // when the lessons are durable and in effect, or have failed. The caller has checked who may teach.
+  void teach(TeachRequest request, std::function<void(TeachReport)> done);
+
+  // Never waits for the database.
+  [[nodiscard]] Status status() const;
+
+  // The rest block while the database is busy, and throw Error.
+  [[nodiscard]] LessonListing lessons(const LessonFilter& filter, std::size_t limit) const;
+  LessonListing undo(const LessonFilter& filter, std::size_t limit);
+  [[nodiscard]] ScoreRecord score_record() const;
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace junkd
