@@ -1,0 +1,1 @@
+"""Private servers, clients and invented mail for the end-to-end tests."""
