@@ -13,6 +13,9 @@ struct Header {
   std::string_view whole;  // from the name to past the final line end
 };
 
+// The name of the header that `line` starts, or nothing if it starts none.
+std::string_view header_name(std::string_view line);
+
 // Walks the headers of a message with LF or CRLF line ends, without allocating. A leading byte-order mark
 // and mbox "From " line are passed over. As in Postfix, a line that is no header starts the body.
 class HeaderCursor {

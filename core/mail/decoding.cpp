@@ -1,0 +1,268 @@
+#include "core/mail/decoding.hpp"
+
+#include <gmime/gmime.h>
+
+#include <array>
+#include <cerrno>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "core/mail/header_block.hpp"
+#include "core/mail/text_search.hpp"
+
+namespace junkd {
+namespace {
+
+constexpr std::size_t max_label_size = 40;
+constexpr std::size_t max_open_converters = 64;  // for each thread
+
+template <typename T>
+using Object = std::unique_ptr<T, decltype([](void* object) { g_object_unref(object); })>;
+using GlibText = std::unique_ptr<char, decltype([](char* text) { g_free(text); })>;
+
+void start_gmime() {
+  static std::once_flag once;
+  std::call_once(once, g_mime_init);
+}
+
+// Mail clients read these labels as the supersets that senders really use (WHATWG Encoding, section 4.2).
+std::string_view superset_of(std::string_view label) {
+  constexpr auto supersets = std::to_array<std::pair<std::string_view, std::string_view>>({
+      {"iso-8859-1", "cp1252"},
+      {"latin1", "cp1252"},
+      {"gb2312", "gb18030"},
+      {"gbk", "gb18030"},
+      {"x-gbk", "gb18030"},
+      {"gb_2312-80", "gb18030"},
+      {"euc-kr", "cp949"},
+      {"ks_c_5601-1987", "cp949"},
+      {"shift_jis", "cp932"},
+      {"shift-jis", "cp932"},
+      {"x-sjis", "cp932"},
+      {"x-euc-jp", "euc-jp"},
+      {"iso-2022-jp", "iso-2022-jp-3"},
+      {"tis-620", "cp874"},
+      {"iso-8859-8-i", "iso-8859-8"},
+      {"unicode-1-1-utf-7", "utf-7"},
+      {"us-ascii", "utf-8"},
+      {"ascii", "utf-8"},
+      {"utf8", "utf-8"},
+  });
+  const auto* found = std::ranges::find(supersets, label, [](const auto& pair) { return pair.first; });
+  return found == supersets.end() ? label : found->second;
+}
+
+struct Converter {
+  std::string name = "utf-8";
+  std::unique_ptr<void, decltype([](void* open) { iconv_close(open); })> descriptor;  // none for UTF-8
+};
+
+// Opening a converter loads a shared library, so each thread keeps the ones that it has used.
+const Converter& converter_for(std::string_view label) {
+  thread_local std::map<std::string, Converter> converters;
+  if (converters.size() > max_open_converters) converters.clear();
+  const auto [entry, is_new] = converters.try_emplace(ascii::lower(label.substr(0, max_label_size)));
+  if (!is_new) return entry->second;
+
+  const std::string name(superset_of(entry->first));
+  const bool is_plain_name =
+      std::ranges::all_of(name, [](char c) { return is_alphanumeric(c) || c == '-' || c == '_'; });
+  if (!name.empty() && is_plain_name && name != "utf-8") {
+    iconv_t descriptor = iconv_open("UTF-8", name.c_str());
+    if (reinterpret_cast<std::intptr_t>(descriptor) != -1) {
+      entry->second.name = name;
+      entry->second.descriptor.reset(descriptor);
+    }
+  }
+  return entry->second;
+}
+
+void append_latin1(char byte, std::string& text) {
+  std::array<char, 6> encoded{};
+  if (byte != '\0') text.append(encoded.data(), g_unichar_to_utf8(static_cast<guchar>(byte), encoded.data()));
+}
+
+std::string_view valid_prefix(std::string_view bytes) {
+  const char* end = bytes.data();
+  if (!bytes.empty()) g_utf8_validate_len(bytes.data(), bytes.size(), &end);
+  return {bytes.data(), end};
+}
+
+std::string made_valid(std::string_view bytes) {
+  std::string text;
+  while (true) {
+    const auto valid = valid_prefix(bytes);
+    text += valid;
+    if (valid.size() == bytes.size()) return text;
+    append_latin1(bytes[valid.size()], text);
+    bytes.remove_prefix(valid.size() + 1);
+  }
+}
+
+void convert(iconv_t descriptor, std::string_view bytes, std::string& text) {
+  iconv(descriptor, nullptr, nullptr, nullptr, nullptr);
+  text.clear();
+  char* in = const_cast<char*>(bytes.data());
+  std::size_t in_left = bytes.size();
+  std::array<char, 4096> block;
+  // Some converters hold a letter back in case an accent follows; a last call without input releases it.
+  for (bool flushed = false; !flushed;) {
+    flushed = in_left == 0;
+    char* out = block.data();
+    std::size_t out_left = block.size();
+    const auto result = iconv(descriptor, flushed ? nullptr : &in, &in_left, &out, &out_left);
+    const bool stuck = result == static_cast<std::size_t>(-1) && errno != E2BIG && in_left > 0;
+    text.append(block.data(), out);
+    if (stuck) {
+      append_latin1(*in++, text);
+      --in_left;
+    }
+  }
+}
+
+// Whether the label alone shows that ASCII bytes stand for themselves, as they do not in UTF-7 or ISO 2022.
+bool extends_ascii(std::string_view charset) {
+  return charset.starts_with("iso-8859") || charset.starts_with("windows-125");
+}
+
+// A header value on one line, in UTF-8, as GMime wants it.
+std::string unfolded(std::string_view value, std::string_view charset) {
+  std::string line(ascii::trim(value));
+  for (auto end = line.find('\n'); end != std::string::npos; end = line.find('\n', end + 1)) {
+    if (line[end - 1] == '\r') line[end - 1] = '\n';
+  }
+  std::erase(line, '\n');
+  std::ranges::replace_if(line, [](char c) { return c == '\r' || c == '\0'; }, ' ');
+  const bool is_iso_2022 = charset.starts_with("iso-2022") && line.find('\x1B') != std::string::npos;
+  if (!is_iso_2022 && valid_prefix(line).size() == line.size()) return line;
+  std::string storage;
+  return std::string(to_utf8(line, charset, storage));
+}
+
+// GMime remembers every charset label that it is shown until the process ends, so it is shown only real ones.
+// A label stands between `opener` and `closer`: "=?" and '?' in RFC 2047, "*=" and '\'' in RFC 2231.
+std::string with_real_labels(std::string_view value, std::string_view opener, char closer) {
+  std::string safe;
+  for (auto at = value.find(opener); at != std::string_view::npos; at = value.find(opener)) {
+    safe += value.substr(0, at + opener.size());
+    value.remove_prefix(at + opener.size());
+    const auto end = value.find(closer);
+    if (end == std::string_view::npos) break;
+    const auto label = value.substr(0, end);
+    if (closer == '?' && (value.size() < end + 3 || !is_letter(value[end + 1]) || value[end + 2] != '?'))
+      continue;
+    if (closer == '\'' && label.starts_with('"')) safe += '"';
+    safe += converter_for(ascii::trim(label.substr(0, label.find('*')), "\" ")).name;
+    value.remove_prefix(end);
+    if (closer == '?') {
+      safe += value.substr(0, 3);
+      value.remove_prefix(3);
+    }
+  }
+  return safe += value;
+}
+
+std::string parameters_for_gmime(std::string_view value) {
+  start_gmime();
+  return with_real_labels(with_real_labels(unfolded(value, {}), "=?", '?'), "*=", '\'');
+}
+
+std::string_view or_empty(const char* text) { return text == nullptr ? "" : text; }
+
+void read_content_type(std::string_view value, ContentInfo& info) {
+  const Object<GMimeContentType> type(
+      g_mime_content_type_parse(nullptr, parameters_for_gmime(value).c_str()));
+  const auto parameter = [&](const char* name) {
+    return or_empty(g_mime_content_type_get_parameter(type.get(), name));
+  };
+  info.type = ascii::lower(or_empty(type->type)) + '/' + ascii::lower(or_empty(type->subtype));
+  // GMime calls what it cannot parse binary, whereas clients show it as text (RFC 2045, section 5.2).
+  if (info.type == "application/octet-stream" &&
+      find_ignoring_case(value, "application") == std::string::npos) {
+    info.type.clear();
+  }
+  info.charset = ascii::lower(ascii::trim(parameter("charset")));
+  info.boundary = ascii::trim(parameter("boundary"));
+  if (info.file_name.empty()) info.file_name = made_valid(parameter("name"));
+}
+
+void read_disposition(std::string_view value, ContentInfo& info) {
+  if (value.find('=') == std::string_view::npos) return;
+  const Object<GMimeContentDisposition> disposition(
+      g_mime_content_disposition_parse(nullptr, parameters_for_gmime(value).c_str()));
+  const auto name = or_empty(g_mime_content_disposition_get_parameter(disposition.get(), "filename"));
+  if (!name.empty()) info.file_name = made_valid(name);
+}
+
+TransferEncoding encoding_named(std::string_view value) {
+  switch (g_mime_content_encoding_from_string(std::string(ascii::trim(value, " \t\r\n\";")).c_str())) {
+    case GMIME_CONTENT_ENCODING_BASE64:
+      return TransferEncoding::base64;
+    case GMIME_CONTENT_ENCODING_QUOTEDPRINTABLE:
+      return TransferEncoding::quoted_printable;
+    case GMIME_CONTENT_ENCODING_UUENCODE:
+      return TransferEncoding::uuencode;
+    default:
+      return TransferEncoding::none;
+  }
+}
+
+}  // namespace
+
+ContentInfo read_content_info(std::string_view headers) {
+  ContentInfo info;
+  int types = 0;
+  int encodings = 0;
+  int dispositions = 0;
+  HeaderCursor cursor(headers);
+  while (const auto header = cursor.next()) {
+    const auto is = [&](std::string_view name) { return ascii::equal_ignoring_case(header->name, name); };
+    if (is("content-type") && types++ == 0) read_content_type(header->value, info);
+    if (is("content-disposition") && dispositions++ == 0) read_disposition(header->value, info);
+    if (is("content-transfer-encoding") && encodings++ == 0) info.encoding = encoding_named(header->value);
+  }
+  info.repeats_type = types > 1;
+  return info;
+}
+
+std::string_view undo_transfer_encoding(std::string_view body, TransferEncoding encoding,
+                                        std::string& storage) {
+  if (encoding == TransferEncoding::none) return body;
+  auto decode = encoding == TransferEncoding::base64 ? g_mime_encoding_base64_decode_step
+                                                     : g_mime_encoding_quoted_decode_step;
+  constexpr std::size_t held_back = 64;
+  storage.resize(body.size() + held_back);
+  auto* out = reinterpret_cast<unsigned char*>(storage.data());
+  int state = 0;
+  guint32 saved = 0;
+  if (encoding == TransferEncoding::uuencode) {
+    decode = g_mime_encoding_uudecode_step;
+    while (!body.empty() && !take_until(body, '\n').starts_with("begin ")) {
+    }
+  }
+  const auto size =
+      decode(reinterpret_cast<const unsigned char*>(body.data()), body.size(), out, &state, &saved);
+  return std::string_view(storage).substr(0, size);
+}
+
+std::string_view to_utf8(std::string_view bytes, std::string_view charset, std::string& storage) {
+  if (!extends_ascii(charset) || !is_ascii(bytes)) {
+    if (const auto& converter = converter_for(charset); converter.descriptor) {
+      convert(converter.descriptor.get(), bytes, storage);
+      bytes = storage;
+    }
+  }
+  if (valid_prefix(bytes).size() == bytes.size()) return bytes;
+  return storage = made_valid(bytes);
+}
+
+std::string decode_header(std::string_view value, std::string_view charset) {
+  auto line = unfolded(value, charset);
+  if (line.find("=?") == std::string::npos) return line;
+  start_gmime();
+  const GlibText decoded(g_mime_utils_header_decode_text(nullptr, with_real_labels(line, "=?", '?').c_str()));
+  return made_valid(ascii::trim(decoded.get()));
+}
+
+}  // namespace junkd

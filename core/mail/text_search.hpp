@@ -1,0 +1,60 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <string_view>
+
+#include "core/ascii.hpp"
+
+// Small searches in mail's ASCII syntax. Letter case never matters.
+namespace junkd {
+
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_letter(char c) { return ascii::lower(c) >= 'a' && ascii::lower(c) <= 'z'; }
+constexpr bool is_alphanumeric(char c) { return is_digit(c) || is_letter(c); }
+constexpr bool is_blank(char c) { return static_cast<unsigned char>(c) <= ' '; }
+
+inline bool is_ascii(std::string_view text) {
+  unsigned char all = 0;
+  for (const char c : text) all |= static_cast<unsigned char>(c);
+  return all < 0x80;
+}
+
+constexpr bool is_one_of(std::string_view text, std::span<const std::string_view> choices) {
+  return std::ranges::any_of(choices, [&](auto choice) { return ascii::equal_ignoring_case(text, choice); });
+}
+
+// Where the lower-case `wanted` first occurs in `text`, or npos.
+constexpr std::size_t find_ignoring_case(std::string_view text, std::string_view wanted) {
+  for (std::size_t at = 0; at + wanted.size() <= text.size(); ++at) {
+    if (ascii::lower(text[at]) == wanted[0] && ascii::starts_with_ignoring_case(text.substr(at), wanted))
+      return at;
+  }
+  return std::string_view::npos;
+}
+
+// Removes from `text`, and returns, its longest prefix of characters that are `wanted`.
+template <typename Predicate>
+constexpr std::string_view take_while(std::string_view& text, Predicate wanted) {
+  std::size_t size = 0;
+  while (size < text.size() && wanted(text[size])) ++size;
+  const std::string_view taken(text.data(), size);
+  text.remove_prefix(size);
+  return taken;
+}
+
+// Passes over what is not `wanted` and takes the run that follows. Empty only when `text` is used up.
+template <typename Predicate>
+constexpr std::string_view take_next(std::string_view& text, Predicate wanted) {
+  take_while(text, [&](char c) { return !wanted(c); });
+  return take_while(text, wanted);
+}
+
+// Takes what comes before the first `separator`, or everything, and removes the separator too.
+constexpr std::string_view take_until(std::string_view& text, char separator) {
+  const auto taken = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(taken.size() + 1, text.size()));
+  return taken;
+}
+
+}  // namespace junkd
