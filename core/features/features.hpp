@@ -21,12 +21,13 @@ enum class Field : std::uint8_t {
   words,
   pairs,
   markup,
+  links,
   structure,
   hidden
 };
 
-constexpr std::array<std::string_view, 9> field_names = {
-    "path", "addresses", "headers", "subject", "words", "pairs", "markup", "structure", "hidden"};
+constexpr std::array<std::string_view, 10> field_names = {
+    "path", "addresses", "headers", "subject", "words", "pairs", "markup", "links", "structure", "hidden"};
 constexpr std::size_t field_count = field_names.size();
 
 template <typename T>

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/features/feature_set.hpp"
+#include "core/mail/part_splitter.hpp"
+
+namespace junkd {
+
+// Adds the words, pairs, markup, links, structure and hidden fields, from attached messages too.
+void add_body_features(FeatureSet& features, const SplitMessage& message);
+
+}  // namespace junkd

@@ -1,0 +1,43 @@
+#include "core/features/feature_set.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <numeric>
+
+#include "core/mail/decoding.hpp"
+
+namespace junkd {
+
+void FeatureSet::start(std::uint64_t seed, bool with_names) {
+  static_assert(2 * std::accumulate(field_limits.begin(), field_limits.end(), std::size_t{0}) < slot_count);
+  seed_ = seed;
+  with_names_ = with_names;
+  slots_.assign(slot_count, 0);
+  for (auto& hashes : hashes_) hashes.clear();
+  for (auto& names : names_) names.clear();
+}
+
+NamedFeatures FeatureSet::finish() {
+  NamedFeatures result;
+  auto& [all, ends] = result.features;
+  std::size_t total = 0;
+  for (const auto& hashes : hashes_) total += hashes.size();
+  all.reserve(total);
+  for (std::size_t field = 0; field < field_count; ++field) {
+    all.insert(all.end(), hashes_[field].begin(), hashes_[field].end());
+    ends[field] = static_cast<std::uint32_t>(all.size());
+    std::ranges::move(names_[field], std::back_inserter(result.names));
+  }
+  return result;
+}
+
+void FeatureSet::name_last(const Source& source, std::string_view first, std::string_view second) {
+  std::string name(source.label);
+  if (!name.empty()) name += ':';
+  name += first;
+  if (!second.empty()) name.append(" ").append(second);
+  std::string storage;
+  names_[static_cast<std::size_t>(source.field)].emplace_back(to_utf8(name, {}, storage));
+}
+
+}  // namespace junkd
