@@ -257,6 +257,12 @@ std::string_view to_utf8(std::string_view bytes, std::string_view charset, std::
   return storage = made_valid(bytes);
 }
 
+std::string encode_header(std::string_view text) {
+  if (is_ascii(text)) return std::string(text);
+  start_gmime();
+  return GlibText(g_mime_utils_header_encode_text(nullptr, made_valid(text).c_str(), "UTF-8")).get();
+}
+
 std::string decode_header(std::string_view value, std::string_view charset) {
   auto line = unfolded(value, charset);
   if (line.find("=?") == std::string::npos) return line;

@@ -34,6 +34,9 @@ class HeaderCursor {
 // A header value for people: unfolded, trimmed, RFC 2047 words decoded, always valid UTF-8.
 std::string decode_header(std::string_view value);
 
+// UTF-8 text as a header value, in RFC 2047 words where it is not ASCII.
+std::string encode_header(std::string_view text);
+
 // Whether `bytes` start as mail does, with headers of which at least one is usual in mail.
 bool looks_like_mail(std::string_view bytes);
 
