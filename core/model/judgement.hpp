@@ -13,12 +13,25 @@ namespace junkd {
 
 enum class Label : std::uint8_t { ham, spam };
 enum class Verdict : std::uint8_t { ham, unsure, spam, not_ready, error };
+enum class LessonOutcome : std::uint8_t {
+  learnt,
+  relabelled,
+  reinforced,
+  already_known,
+  forgotten,
+  not_known
+};
 
+constexpr std::array<std::string_view, 6> outcome_names = {"learnt",        "relabelled", "reinforced",
+                                                           "already-known", "forgotten",  "not-known"};
 constexpr std::array<std::string_view, 5> verdict_names = {"ham", "unsure", "spam", "not-ready", "error"};
 
 constexpr std::string_view name_of(Label label) { return label == Label::spam ? "spam" : "ham"; }
 constexpr std::string_view name_of(Verdict verdict) {
   return verdict_names[static_cast<std::size_t>(verdict)];
+}
+constexpr std::string_view name_of(LessonOutcome outcome) {
+  return outcome_names[static_cast<std::size_t>(outcome)];
 }
 
 inline double sigmoid(double log_odds) { return 1 / (1 + std::exp(-log_odds)); }

@@ -22,6 +22,10 @@ class Client {
   Explanation explain(std::string_view message, std::string_view user);
   TeachReport teach(TeachRequest request);
   Status status();
+  LessonListing lessons(const LessonFilter& filter, std::size_t limit);
+  LessonListing undo(const LessonFilter& filter, std::size_t limit);
+  CheckReport check();
+  void restore();
 
   // Those of the daemon, which may have been started with other flags than this command.
   Settings settings();

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -9,11 +8,10 @@
 
 #include "core/error.hpp"
 #include "core/model/judgement.hpp"
+#include "core/time.hpp"
 
 // What the doors ask of the Service, and what it answers.
 namespace junkd {
-
-using Time = std::chrono::sys_time<std::chrono::microseconds>;
 
 // What a mail server says about the message that it hands over.
 struct Envelope {
@@ -34,10 +32,11 @@ struct TeachRequest {
   std::int64_t batch = 0;  // continues the batch of an earlier report; 0 starts one
   bool training = false;   // sorted mail in bulk; otherwise feedback, which must take effect
   bool more_follows = false;
+  std::optional<Time> given_at;  // of feedback that had to wait: it yields to whatever was taught since
 };
 
 struct TeachReport {
-  enum class Outcome : std::uint8_t { learnt, relabelled, reinforced, already_known, forgotten, not_known };
+  using Outcome = LessonOutcome;
   struct Item {
     Outcome outcome = Outcome::learnt;
     Judgement before;  // both are left out of training
@@ -98,12 +97,14 @@ struct ClusterStatus {
 };
 
 struct Status {
+  bool daemon = false;  // whether it comes from a running daemon
   bool ready = false;
   std::string lacks;    // why it is not ready
   std::string problem;  // why the database could not be used at the last try; empty if it could
   std::size_t spam_lessons = 0;
   std::size_t ham_lessons = 0;
   std::size_t users = 0;
+  std::size_t users_ready_alone = 0;  // whose own lessons are enough, whatever the site has
   std::size_t features = 0;
   std::size_t database_bytes = 0;
   std::size_t expired_lessons = 0;      // since the start
@@ -114,6 +115,11 @@ struct Status {
   double threshold = 0;
   std::uint64_t scanned = 0;  // live mail, since the state was made
   std::optional<ClusterStatus> cluster;
+};
+
+struct CheckReport {
+  std::size_t lessons = 0;
+  std::size_t features = 0;
 };
 
 }  // namespace junkd

@@ -58,6 +58,12 @@ class Service {
   LessonListing undo(const LessonFilter& filter, std::size_t limit);
   [[nodiscard]] ScoreRecord score_record() const;
 
+  // Proves the database sound, and that its counts and those in memory equal the sum of its lessons.
+  CheckReport check();
+
+  // Replaces the database by the one that stage_restore() has put in the state folder.
+  void restore();
+
  private:
   struct Parts;
   std::unique_ptr<Parts> parts_;

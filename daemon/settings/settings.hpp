@@ -72,4 +72,7 @@ Settings load_settings(const SettingsSource& source);
 // The settings as TOML, without the cluster's credentials.
 std::string describe(const Settings& settings);
 
+// Reads what describe() wrote.
+Settings settings_from_description(std::string_view description);
+
 }  // namespace junkd

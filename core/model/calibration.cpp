@@ -1,0 +1,121 @@
+#include "core/model/calibration.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace junkd {
+namespace {
+
+constexpr std::size_t parameter_count = field_count + 1;  // the bias comes last
+using Vector = std::array<double, parameter_count>;
+using Matrix = std::array<Vector, parameter_count>;
+
+// A Gaussian prior holds the fit in place while samples are few.
+constexpr double usual_field_weight = 1.2;
+constexpr double field_weight_precision = 4;
+constexpr double bias_precision = 1;
+constexpr double lowest_field_weight = 0.2;
+
+constexpr int most_iterations = 25;
+constexpr double longest_step = 0.5;
+constexpr double converged_step = 1e-3;
+
+// Solves a symmetric positive definite system, given by its upper triangle.
+Vector solve(Matrix matrix, Vector right) {
+  for (std::size_t pivot = 0; pivot < parameter_count; ++pivot) {
+    for (std::size_t row = pivot + 1; row < parameter_count; ++row) {
+      const double factor = matrix[pivot][row] / matrix[pivot][pivot];
+      for (std::size_t column = row; column < parameter_count; ++column) {
+        matrix[row][column] -= factor * matrix[pivot][column];
+      }
+      right[row] -= factor * right[pivot];
+    }
+  }
+  for (std::size_t row = parameter_count; row-- > 0;) {
+    for (std::size_t column = row + 1; column < parameter_count; ++column) {
+      right[row] -= matrix[row][column] * right[column];
+    }
+    right[row] /= matrix[row][row];
+  }
+  return right;
+}
+
+// The slope and curvature of the log posterior of the parameters.
+struct NewtonSystem {
+  Vector slope{};
+  Matrix curvature{};
+
+  void add_sample(const Evidence& evidence, Label label, double log_odds) {
+    constexpr double beyond_doubt = 12;
+    if (sign_of(label) * log_odds > beyond_doubt) return;
+    Vector input{};
+    std::ranges::copy(evidence.by_field, input.begin());
+    input.back() = evidence.familiarity;
+    const double posterior = sigmoid(log_odds);
+    const double error = (label == Label::spam ? 1 : 0) - posterior;
+    for (std::size_t row = 0; row < parameter_count; ++row) {
+      slope[row] += error * input[row];
+      const double bend = posterior * (1 - posterior) * input[row];
+      for (std::size_t column = row; column < parameter_count; ++column)
+        curvature[row][column] += bend * input[column];
+    }
+  }
+
+  void add_prior(std::size_t parameter, double distance_to_mean, double precision) {
+    slope[parameter] += precision * distance_to_mean;
+    curvature[parameter][parameter] += precision;
+  }
+};
+
+}  // namespace
+
+Calibration::Calibration() { field_weights_.fill(usual_field_weight); }
+
+Calibration Calibration::fit(const Samples& samples) {
+  Calibration fitted;
+  if (samples.ham.empty() || samples.spam.empty()) return fitted;
+  const double sample_log_odds =
+      std::log(static_cast<double>(samples.spam.size()) / static_cast<double>(samples.ham.size()));
+
+  for (int iteration = 0; iteration < most_iterations; ++iteration) {
+    NewtonSystem system;
+    for (const Label label : both_labels) {
+      for (const Evidence& evidence : samples[label]) {
+        system.add_sample(evidence, label, sample_log_odds + fitted.log_likelihood_ratio(evidence));
+      }
+    }
+    system.add_prior(field_count, -fitted.bias_, bias_precision);
+    for (std::size_t field = 0; field < field_count; ++field) {
+      const double weight = fitted.field_weights_[field];
+      system.add_prior(field, usual_field_weight - weight, field_weight_precision);
+      // A weight that presses against its floor is pinned there, so that the others can settle.
+      if (weight <= lowest_field_weight && system.slope[field] < 0) system.add_prior(field, 0, 1e12);
+    }
+
+    const Vector step = solve(system.curvature, system.slope);
+    const double length = std::abs(std::ranges::max(step, {}, [](double part) { return std::abs(part); }));
+    const double damping = longest_step / std::max(length, longest_step);
+    for (std::size_t field = 0; field < field_count; ++field) {
+      double& weight = fitted.field_weights_[field];
+      weight = std::max(lowest_field_weight, weight + damping * step[field]);
+    }
+    fitted.bias_ += damping * step.back();
+    if (length < converged_step) break;
+  }
+  return fitted;
+}
+
+double Calibration::log_likelihood_ratio(const Evidence& evidence) const {
+  double sum = bias_share(evidence);
+  for (std::size_t field = 0; field < field_count; ++field) sum += field_share(evidence, field);
+  return sum;
+}
+
+double Calibration::field_share(const Evidence& evidence, std::size_t field) const {
+  return field_weights_[field] * evidence.by_field[field];
+}
+
+double Calibration::bias_share(const Evidence& evidence) const { return bias_ * evidence.familiarity; }
+
+}  // namespace junkd
