@@ -1,0 +1,71 @@
+#pragma once
+
+#include <dirent.h>
+#include <sys/stat.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// Reading Maildirs that belong to users. The daemon may be able to read far more than they can, so nothing
+// here follows a symbolic link, and only regular files are opened.
+namespace junkd::maildir {
+
+// An open directory. Members throw Error, except for what is absent, a link or of another kind.
+class Directory {
+ public:
+  // Links in `trusted`, which the admin wrote, are followed; those in `rest` are not.
+  static std::optional<Directory> open(const std::filesystem::path& trusted,
+                                       const std::filesystem::path& rest);
+
+  [[nodiscard]] std::optional<Directory> enter(const std::string& name) const;
+  void list(const std::function<void(const dirent&)>& visit) const;
+  [[nodiscard]] std::optional<struct stat> status_of(const std::string& name) const;
+
+  // The part of a message that junkd reads, from at most `limit` bytes of the file.
+  [[nodiscard]] std::optional<std::string> read(const std::string& name, std::size_t limit) const;
+
+ private:
+  struct Close {
+    void operator()(DIR* stream) const { closedir(stream); }
+  };
+
+  static std::optional<Directory> open_at(int parent, const std::filesystem::path& name, int flags);
+
+  std::unique_ptr<DIR, Close> stream_;
+};
+
+// A Maildir that a pattern matched.
+struct Location {
+  std::filesystem::path trusted;  // up to the pattern's first wildcard
+  std::filesystem::path rest;
+
+  [[nodiscard]] std::filesystem::path path() const { return trusted / rest; }
+};
+
+std::vector<Location> expand(const std::string& pattern);
+
+// /home/ann/Maildir belongs to "ann", and /srv/mail/example.org/ann to "ann@example.org".
+std::string user_of(const std::filesystem::path& maildir);
+
+enum class FolderKind : std::uint8_t {
+  junk,
+  unwanted,  // Trash, and what lies inside Trash or Junk: a move there says nothing
+  wanted,
+};
+
+// By the name of a directory in the Maildir, such as ".Junk", ".INBOX.Trash" or "Archive".
+FolderKind kind_of(std::string_view folder);
+
+// What stays the same in a file's name when its flags change.
+std::string_view unique_name(std::string_view file);
+
+// Whether the name is a message's, and lacks the flag that marks it as deleted.
+bool is_live_message(std::string_view file);
+
+}  // namespace junkd::maildir
