@@ -30,6 +30,7 @@ struct CountChange {
 
   void apply(const Features& features, CountTable& counts) const;
   void apply(const FieldSizes& sizes, Totals& totals) const;
+  bool operator==(const CountChange&) const = default;
 };
 
 // What a scope has to go on.
