@@ -1,6 +1,7 @@
 #include "core/features/body_features.hpp"
 
 #include "core/features/tokens.hpp"
+#include "core/features/typography.hpp"
 #include "core/mail/header_block.hpp"
 #include "core/mail/html_text.hpp"
 #include "core/mail/part_text.hpp"
@@ -87,6 +88,9 @@ class BodyReading final : HtmlListener {
     features_.add(Field::structure, "words", magnitude_of(features_.size(Field::words)));
     add_written_links(tail_text);
     add_written_links(std::string_view(visible_).substr(0, visible_.size() - head.rest().size()));
+
+    add_fragments(features_, visible_);
+    add_style(features_, visible_);
 
     const auto hidden = features_.source(Field::hidden);
     for (const std::string_view text : {std::string_view(hidden_), std::string_view(unshown_)}) {

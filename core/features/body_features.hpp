@@ -5,7 +5,7 @@
 
 namespace junkd {
 
-// Adds the words, pairs, markup, links, structure and hidden fields, from attached messages too.
+// Adds the fields from words to hidden, from attached messages too.
 void add_body_features(FeatureSet& features, const SplitMessage& message);
 
 }  // namespace junkd

@@ -49,6 +49,7 @@ NamedFeatures FeatureReader::read_with_names(std::string_view message) const {
 MessageId FeatureReader::identify(std::string_view bytes) const {
   const auto message = PartSplitter::split(bytes);
   const auto& top = message.parts.front();
+  const auto charset = header_charset(message);
   std::string id;
   std::string author;
   std::string subject;
@@ -57,9 +58,9 @@ MessageId FeatureReader::identify(std::string_view bytes) const {
     const auto is = [&](std::string_view name) { return ascii::equal_ignoring_case(header->name, name); };
     if (is("message-id") && !is_made_by_server(header->value)) id += header->value;
     if (is("from")) author += header->value;
-    if (is("subject")) subject += senders_subject(header->value, message, options_.subject_tag);
+    if (is("subject")) subject += senders_subject(header->value, charset, options_.subject_tag);
   }
-  std::erase_if(author, [](char c) { return c == '"' || c == '<' || c == '>' || c == '\\'; });
+  std::erase_if(author, is_address_punctuation);
 
   std::string content;
   for (const auto& header : {id, author, subject}) append_without_blanks(header, content);

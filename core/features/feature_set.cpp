@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "core/mail/decoding.hpp"
+#include "core/mail/text_search.hpp"
 
 namespace junkd {
 
@@ -36,6 +37,7 @@ void FeatureSet::name_last(const Source& source, std::string_view first, std::st
   if (!name.empty()) name += ':';
   name += first;
   if (!second.empty()) name.append(" ").append(second);
+  std::ranges::replace_if(name, is_blank, ' ');
   std::string storage;
   names_[static_cast<std::size_t>(source.field)].emplace_back(to_utf8(name, {}, storage));
 }

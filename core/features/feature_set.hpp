@@ -14,7 +14,8 @@
 namespace junkd {
 
 // The most features that each field takes from one message, in the order of Field.
-constexpr PerField<std::uint32_t> field_limits = {200, 150, 400, 100, 1000, 1000, 300, 200, 100, 100};
+constexpr PerField<std::uint32_t> field_limits = {250,  100, 150, 150, 100, 250, 1000,
+                                                  1000, 400, 100, 200, 150, 100, 100};
 
 // Where tokens come from: a field and, within it, a label such as "from" that keeps them apart from others.
 struct Source {

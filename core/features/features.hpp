@@ -14,20 +14,25 @@ constexpr int feature_format = 1;
 
 // The parts of a message, each modelled as a multinomial of its own.
 enum class Field : std::uint8_t {
-  path,
-  addresses,
-  headers,
+  path,       // Received headers from before the message reached this site
+  addresses,  // authors and recipients
+  mailer,     // which headers there are, in what order, and the ones that describe the software
+  headers,    // the values of the other headers
   subject,
+  spelling,  // runs of four bytes from the subject and the addresses
   words,
-  pairs,
+  pairs,      // of words
+  fragments,  // runs of four bytes from the text
+  style,      // capitals, punctuation and layout
   markup,
   links,
-  structure,
-  hidden
+  structure,  // MIME parts, file names, and tricks played on filters
+  hidden,     // words that a mail client does not show
 };
 
-constexpr std::array<std::string_view, 10> field_names = {
-    "path", "addresses", "headers", "subject", "words", "pairs", "markup", "links", "structure", "hidden"};
+constexpr auto field_names = std::to_array<std::string_view>(
+    {"path", "addresses", "mailer", "headers", "subject", "spelling", "words", "pairs", "fragments", "style",
+     "markup", "links", "structure", "hidden"});
 constexpr std::size_t field_count = field_names.size();
 
 template <typename T>

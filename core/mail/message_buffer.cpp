@@ -38,6 +38,10 @@ std::string MessageBuffer::take() && {
   return splitter ? std::move(*splitter).finish().text : std::move(kept_);
 }
 
+std::size_t MessageBuffer::bytes_held() const {
+  return kept_.size() + (splitter_ ? splitter_->bytes_held() : 0);
+}
+
 bool MessageBuffer::full() const { return splitter_ && splitter_->full(); }
 
 }  // namespace junkd

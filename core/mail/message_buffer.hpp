@@ -27,6 +27,9 @@ class MessageBuffer {
   // Whether further bytes would change nothing.
   [[nodiscard]] bool full() const;
 
+  // About how much memory it holds. Takes constant time.
+  [[nodiscard]] std::size_t bytes_held() const;
+
  private:
   mutable std::string kept_;
   std::unique_ptr<PartSplitter> splitter_;  // only for a large message

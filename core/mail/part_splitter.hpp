@@ -62,6 +62,9 @@ class PartSplitter {
 
   void append(std::string_view bytes);
   [[nodiscard]] bool full() const { return seen_ >= limits::message_size; }
+  [[nodiscard]] std::size_t bytes_held() const {
+    return message_.text.size() + message_.parts.size() * sizeof(Part);
+  }
   [[nodiscard]] SplitMessage finish() &&;
 
  private:

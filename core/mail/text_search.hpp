@@ -43,6 +43,12 @@ constexpr std::string_view take_while(std::string_view& text, Predicate wanted) 
   return taken;
 }
 
+constexpr std::string_view trim_blanks(std::string_view text) {
+  take_while(text, is_blank);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
 // Passes over what is not `wanted` and takes the run that follows. Empty only when `text` is used up.
 template <typename Predicate>
 constexpr std::string_view take_next(std::string_view& text, Predicate wanted) {
