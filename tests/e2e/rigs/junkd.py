@@ -44,7 +44,7 @@ class Junkd:
             shutil.copytree(copy_of, self.state)
         self.configure(**settings)
 
-    def configure(self, **settings: object) -> None:
+    def configure(self, **settings: Any) -> None:
         """Changes the settings file. None takes a key out."""
         self.settings = {key: value for key, value in (self.settings | settings).items() if value is not None}
         self.config.write_text("".join(f"{key} = {json.dumps(value, default=str, ensure_ascii=False)}\n"
@@ -78,7 +78,8 @@ class Daemon(Junkd):
     """
 
     def __init__(self, folder: Path, copy_of: Path | None = None, **settings: object) -> None:
-        super().__init__(folder, copy_of, **{"milter": free_address(), **settings})
+        settings.setdefault("milter", free_address())
+        super().__init__(folder, copy_of, **settings)
         self.log_file = folder / "junkd.log"
         self.process: subprocess.Popen[bytes] | None = None
 

@@ -111,7 +111,7 @@ class MailMaker:
         return "".join(self.random.choice("bdfgklmnprstvz") + self.random.choice("aeiou") for _ in range(4))
 
     def _fill(self, template: str) -> str:
-        return re.sub(r"\{(.*?)\}", lambda match: self.random.choice(match[1].split("|")), template)
+        return re.sub(r"\{(.*?)\}", lambda match: self.random.choice(str(match[1]).split("|")), template)
 
     def _text(self, sentences: list[str]) -> str:
         chosen = self.random.sample(sentences, self.random.randint(4, 7))
