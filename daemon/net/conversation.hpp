@@ -16,6 +16,8 @@ namespace junkd {
 struct Peer {
   std::string ip;            // empty on a unix socket
   std::optional<uid_t> uid;  // on a unix socket, as the kernel reports it
+
+  [[nodiscard]] std::string name() const { return ip.empty() ? "a local client" : ip; }
 };
 
 // One connection's side of a protocol: bytes in, bytes out, and no I/O of its own. The server never makes
@@ -43,6 +45,10 @@ class Conversation {
 
   // Whether a message or request is in flight. Shutdown waits for those, and they have the shorter timeout.
   [[nodiscard]] virtual bool busy() const = 0;
+
+  // Whether the peer may be silent because it is itself still receiving mail. It then has the longer
+  // timeout even if busy, and a moment's grace at shutdown even if not.
+  [[nodiscard]] virtual bool peer_may_be_receiving() const { return false; }
 
   // Bytes held for what is in flight, counted against the limit on all connections together.
   [[nodiscard]] virtual std::size_t bytes_held() const = 0;

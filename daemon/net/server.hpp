@@ -14,7 +14,7 @@
 namespace junkd {
 
 // Drives Conversations over TCP and unix sockets on all cores, within the settings' limits on
-// connections, memory and time.
+// connections, memory and time. It keeps the limits and the number of threads that it was made with.
 class Server {
  public:
   struct Door {
@@ -31,12 +31,12 @@ class Server {
 
   // Binds at once, replacing a stale unix socket but never a live one or another kind of file.
   // Throws Error naming the address and the cure.
-  void listen(Door door, const Address& address, const SocketAccess& access);
+  void listen(const Door& door, const Address& address, const SocketAccess& access);
 
   // Takes over a socket that already listens, as systemd passes them.
   void adopt(Door door, int descriptor);
 
-  // Calls `task` on a network thread every `period` while run() lasts. It must not block.
+  // Calls `task` on a network thread every `period` until stopping begins. It must not block.
   void every(std::chrono::milliseconds period, std::function<void()> task);
 
   // Serves until SIGTERM or SIGINT, then calls `stopping`, stops accepting, finishes what is in flight and

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "daemon/net/descriptor.hpp"
+#include "daemon/net/server.hpp"
+
+namespace junkd {
+
+// A listening socket that never blocks. It removes the socket file that it made.
+class Listener {
+ public:
+  struct Accepted {
+    Descriptor socket;
+    Peer peer;
+    int error = 0;  // the errno, if there is no socket
+  };
+
+  // One for each address of the host. Throws Error naming the door, the address and the cure.
+  static std::vector<Listener> open(std::string_view door, const Address& address,
+                                    const Server::SocketAccess& access);
+
+  // Takes over a socket that already listens. Throws Error if it does not.
+  static Listener adopt(std::string_view door, int descriptor);
+
+  Listener(Listener&&) = default;
+  ~Listener();
+
+  [[nodiscard]] Accepted accept() const;
+  [[nodiscard]] int descriptor() const { return socket_.get(); }
+
+ private:
+  explicit Listener(Descriptor socket, std::filesystem::path file = {});
+
+  Descriptor socket_;
+  std::filesystem::path file_;
+};
+
+}  // namespace junkd
