@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "core/ascii.hpp"
 #include "daemon/service/explanation_text.hpp"
 #include "daemon/spamd/access.hpp"
 #include "daemon/spamd/inflate.hpp"
@@ -156,7 +157,7 @@ void Session::tell(const std::function<void()>& done) {
 }
 
 void Session::fail(const Error& error) {
-  spdlog::warn("spamd: refused a request from {}: {}", peer_.name(), error.what());
+  spdlog::warn("spamd: refused a request from {}: {}", peer_.name(), ascii::printable(error.what()));
   answer_ = error_reply(error);
 }
 
