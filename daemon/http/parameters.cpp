@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "core/ascii.hpp"
 #include "core/error.hpp"
 
 namespace junkd::http {
@@ -36,7 +37,7 @@ void require_known_parameters(const Request& request, std::span<const std::strin
       throw Error(Fault::usage,
                   fmt::format("unknown parameter '{}'; {} takes {}", name, request.path, takes));
     }
-    if (value.empty())
+    if (ascii::trim(value).empty())
       throw Error(Fault::usage, fmt::format("{} is empty; give a value or leave it out", name));
   }
 }

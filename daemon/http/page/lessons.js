@@ -26,7 +26,8 @@ function nameOf(user) {
  */
 function table(id, first, rows) {
   return html("table", { class: "lessons", id },
-    html("thead", {}, html("tr", {}, ...[first, "Spam", "Ham"].map((name) => html("th", { scope: "col" }, name)), html("td"))),
+    html("thead", {},
+      html("tr", {}, ...[first, "Spam", "Ham"].map((name) => html("th", { scope: "col" }, name)), html("td"))),
     html("tbody", {}, ...rows.map(({ about, spam, ham, undo }) => html("tr", {},
       html("th", { scope: "row" }, ...about), html("td", {}, number(spam)), html("td", {}, number(ham)),
       html("td", {}, button("Undo", undo))))));

@@ -39,7 +39,8 @@ function showSignIn(problem = "") {
   };
   show(html("form", { class: "card sign-in", submit },
     html("h1", {}, "Sign in"),
-    note("Run ", html("code", {}, "junkd console"), " on the server and open the link that it prints, or paste it here."),
+    note("Run ", html("code", {}, "junkd console"),
+      " on the server and open the link that it prints, or paste it here."),
     problem && notice("spam", problem),
     html("label", { for: "token" }, "Link or token"), field,
     html("button", { class: "primary" }, "Sign in")));

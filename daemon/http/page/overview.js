@@ -10,14 +10,17 @@ const verdicts = /** @type {Verdict[]} */ (Object.keys(verdictNames));
 
 /** @param {Status} status */
 function readiness(status) {
-  const learnt = `It has learnt ${number(status.spam_lessons)} spam and ${counted(status.ham_lessons, "good message")}.`;
+  const learnt = `${number(status.spam_lessons)} spam and ${counted(status.ham_lessons, "good message")}`;
+  const notReady = status.users_ready_alone > 0
+    ? `Ready only for ${counted(status.users_ready_alone, "user")}, by their own lessons. For the site:`
+    : "Not ready, so no mail is tagged:";
   return html("div", { id: "readiness" },
     status.problem && notice("spam", "The database cannot be used.", status.problem),
     status.cluster && !status.cluster.connected && notice("unsure", "The cluster is out of reach.",
       `${counted(status.cluster.outbox, "change")} waiting. ${status.cluster.problem || ""}`),
     status.ready
-      ? notice("ham", "Ready.", `${learnt} Mail is tagged at ${percent(status.threshold)} or more.`)
-      : notice("unsure", "Not ready, so no mail is tagged:", `${status.lacks}. Teach it your sorted mail with `,
+      ? notice("ham", "Ready.", `It has learnt ${learnt}. Mail is tagged at ${percent(status.threshold)} or more.`)
+      : notice("unsure", notReady, `${status.lacks}. Teach it your sorted mail with `,
         html("code", {}, "junkd train --ham PATH --spam PATH")));
 }
 

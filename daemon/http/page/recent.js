@@ -55,7 +55,7 @@ export async function recentView(query) {
   const refresh = coalesced(async () => {
     const { view, search, offset } = wanted;
     /** @type {RecentList} */
-    const list = await get("recent", wanted);
+    const list = await get("recent", { view, search: search.trim(), offset });
     const end = offset + list.messages.length;
     if (end === offset) return fill(results, empty(whyEmpty(list, view, search)));
     fill(results,

@@ -7,11 +7,16 @@ import { factor, percent } from "./format.js";
 export const fieldNames = {
   path: "Route",
   addresses: "Addresses",
+  mailer: "Mail software",
   headers: "Other headers",
   subject: "Subject",
+  spelling: "Header spelling",
   words: "Words",
   pairs: "Word pairs",
-  markup: "HTML and links",
+  fragments: "Word fragments",
+  style: "Writing style",
+  markup: "HTML",
+  links: "Links",
   structure: "Parts and files",
   hidden: "Hidden text",
 };

@@ -107,7 +107,8 @@ function pasteForm(result) {
       html("a", { href: "#recent" }, "recent mail")),
     text,
     html("div", { class: "actions" },
-      html("button", { class: "primary" }, "Explain"), html("label", { class: "button" }, "Upload a file", file), user));
+      html("button", { class: "primary" }, "Explain"),
+      html("label", { class: "button" }, "Upload a file", file), user));
 }
 
 /** @param {URLSearchParams} query */
