@@ -11,8 +11,8 @@ namespace junkd {
 namespace {
 
 // A long text is read at both ends, so that filler before the payload does not hide it.
-constexpr std::size_t head_pairs = 700;
-constexpr std::size_t tail_letters = 1200;
+constexpr std::size_t head_pairs = 550;
+constexpr std::size_t tail_letters = 1000;
 
 constexpr std::size_t max_attribute_value_size = 20;
 constexpr std::size_t file_name_words = 4;

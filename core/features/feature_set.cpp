@@ -14,18 +14,17 @@ void FeatureSet::start(std::uint64_t seed, bool with_names) {
   seed_ = seed;
   with_names_ = with_names;
   slots_.assign(slot_count, 0);
-  for (auto& hashes : hashes_) hashes.clear();
+  sizes_ = {};
+  for (std::size_t field = 0; field < field_count; ++field) hashes_[field].resize(field_limits[field]);
   for (auto& names : names_) names.clear();
 }
 
 NamedFeatures FeatureSet::finish() {
   NamedFeatures result;
   auto& [all, ends] = result.features;
-  std::size_t total = 0;
-  for (const auto& hashes : hashes_) total += hashes.size();
-  all.reserve(total);
+  all.reserve(std::reduce(sizes_.begin(), sizes_.end()));
   for (std::size_t field = 0; field < field_count; ++field) {
-    all.insert(all.end(), hashes_[field].begin(), hashes_[field].end());
+    all.insert(all.end(), hashes_[field].data(), hashes_[field].data() + sizes_[field]);
     ends[field] = static_cast<std::uint32_t>(all.size());
     std::ranges::move(names_[field], std::back_inserter(result.names));
   }
@@ -33,13 +32,15 @@ NamedFeatures FeatureSet::finish() {
 }
 
 void FeatureSet::name_last(const Source& source, std::string_view first, std::string_view second) {
+  auto& names = names_[static_cast<std::size_t>(source.field)];
+  if (names.size() == size(source.field)) return;  // it was not new
   std::string name(source.label);
   if (!name.empty()) name += ':';
-  name += first;
+  name += first.substr(0, first.find('\0'));
   if (!second.empty()) name.append(" ").append(second);
   std::ranges::replace_if(name, is_blank, ' ');
   std::string storage;
-  names_[static_cast<std::size_t>(source.field)].emplace_back(to_utf8(name, {}, storage));
+  names.emplace_back(to_utf8(name, {}, storage));
 }
 
 }  // namespace junkd

@@ -34,7 +34,8 @@ constexpr auto unread_headers = std::to_array<std::string_view>({
     "x-beenthere",
 });
 
-constexpr bool in_host(char c) { return is_alphanumeric(c) || c == '.' || c == '-' || c == '_'; }
+constexpr CharacterSet in_host([](char c) { return is_alphanumeric(c) || c == '.' || c == '-' || c == '_'; });
+constexpr CharacterSet in_path_word([](char c) { return in_host(c) || c == ':' || c == '@'; });
 
 bool holds_time_of_day(std::string_view value) {
   for (auto at = value.find(':', 1); at != std::string_view::npos; at = value.find(':', at + 1)) {
@@ -102,7 +103,7 @@ class HeaderReading {
     std::string_view last;
     std::uint64_t last_hash = 0;
     while (true) {
-      auto word = take_next(value, [](char c) { return in_host(c) || c == ':' || c == '@'; });
+      auto word = take_next(value, in_path_word);
       if (word.empty()) return;
       if (last == "id") {
         word = "(id)";
@@ -176,7 +177,9 @@ class HeaderReading {
     }
     if (plain[size - 1] != ' ') plain[size++] = ' ';
     const auto source = features_.source(Field::spelling, lowered_);
-    for (std::size_t at = 0; at + 4 <= size; ++at) features_.add(source, {&plain[at], 4});
+    for (std::size_t at = 0; at + 4 <= size; ++at) {
+      features_.add_bytes(source, std::array{plain[at], plain[at + 1], plain[at + 2], plain[at + 3]});
+    }
   }
 
   void read_signature(std::string_view value) {

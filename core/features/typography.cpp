@@ -1,6 +1,7 @@
 #include "core/features/typography.hpp"
 
 #include <array>
+#include <bit>
 #include <cstdint>
 
 #include "core/mail/text_search.hpp"
@@ -9,8 +10,7 @@ namespace junkd {
 namespace {
 
 constexpr std::size_t max_fragment_text = 16 * 1024;
-constexpr std::size_t max_outlines = 300;
-constexpr std::size_t max_outline_size = 9;
+constexpr std::size_t max_outlines = 200;
 
 // What a byte stands for in an outline. Any white space is a space.
 constexpr auto outline_of = [] {
@@ -60,7 +60,7 @@ void add_fragments(FeatureSet& features, std::string_view text) {
       const std::array<char, 4> bytes = {static_cast<char>(chosen[i] >> 24),
                                          static_cast<char>(chosen[i] >> 16),
                                          static_cast<char>(chosen[i] >> 8), static_cast<char>(chosen[i])};
-      features.add(source, {bytes.data(), bytes.size()});
+      features.add_bytes(source, bytes);
     }
   }
 }
@@ -75,9 +75,16 @@ void add_style(FeatureSet& features, std::string_view text) {
     });
     if (text.empty()) return;
 
-    std::array<char, max_outline_size + 1> outline = {'^', '^'};
-    std::size_t size = std::min<std::size_t>(line_ends, 2);
-    if (line_ends == 0 && gap.size() > 1) outline[size++] = ' ';
+    std::uint64_t outline = 0;  // its first eight characters
+    unsigned bits = 0;
+    const auto append = [&](char kind, bool wanted) {
+      const bool fits = wanted && bits < 64;
+      outline |= static_cast<std::uint64_t>(fits ? kind : '\0') << bits % 64;
+      bits += fits ? 8 : 0;
+    };
+    append('^', line_ends > 0);
+    append('^', line_ends > 1);
+    append(' ', line_ends == 0 && gap.size() > 1);
     char last = ' ';
     std::size_t run = 0;
     take_while(text, [&](char c) {
@@ -85,12 +92,10 @@ void add_style(FeatureSet& features, std::string_view text) {
       if (kind == ' ') return false;
       run = kind == last ? run + 1 : 0;
       last = kind;
-      outline[size] = kind;
-      size += static_cast<std::size_t>(run < longest_run[kind]) &
-              static_cast<std::size_t>(size < max_outline_size);
+      append(kind, run < longest_run[static_cast<unsigned char>(kind)]);
       return true;
     });
-    if (size > 1 || outline[0] != 'a') features.add(source, {outline.data(), size});
+    features.add_bytes(source, std::bit_cast<std::array<char, sizeof outline>>(outline));
   }
 }
 

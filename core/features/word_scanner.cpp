@@ -2,7 +2,9 @@
 
 #include <unicode/utf8.h>
 
+#include <bit>
 #include <cstdint>
+#include <cstring>
 
 #include "core/features/letters.hpp"
 #include "core/mail/text_search.hpp"
@@ -24,8 +26,24 @@ constexpr auto word_characters = [] {
 constexpr char in_word(char c) { return word_characters[static_cast<unsigned char>(c)]; }
 constexpr bool is_beyond_ascii(char c) { return static_cast<unsigned char>(c) >= 0x80; }
 
+constexpr CharacterSet is_between_words([](char c) { return in_word(c) == 0 && !is_beyond_ascii(c); });
+
 // These belong to a word only between two of its characters, as in "don't", "e-mail" and "19.95".
 constexpr bool joins(char c) { return c == '\'' || c == '-' || c == '.' || c == '_'; }
+
+// Copies the ASCII letters that start the eight bytes at `text` to `word` in lower case, and counts them.
+// Most words end within those, so this spares the processor a wrong guess at where.
+std::size_t copy_letters(const char* text, char* word) {
+  if constexpr (std::endian::native != std::endian::little) return 0;
+  constexpr std::uint64_t ones = 0x0101010101010101;
+  std::uint64_t bytes = 0;
+  std::memcpy(&bytes, text, sizeof bytes);
+  bytes |= ones * 0x20;
+  std::memcpy(word, &bytes, sizeof bytes);
+  const auto low = bytes & ones * 0x7F;
+  const auto letters = (low + ones * (0x80 - 'a')) & ~(low + ones * (0x7F - 'z')) & ~bytes;
+  return std::countr_zero(~letters & ones * 0x80) / 8;
+}
 
 char32_t take_character(std::string_view& text) {
   UChar32 character = 0;
@@ -79,13 +97,13 @@ struct WordScanner::Spelling {
 
 std::string_view WordScanner::next() {
   while (true) {
-    take_while(rest_, [](char c) { return in_word(c) == 0 && !is_beyond_ascii(c); });
+    take_while(rest_, is_between_words);
     if (rest_.empty()) return {};
 
     const char* at = rest_.data();
     const char* const end = at + rest_.size();
-    std::size_t size = 0;
-    for (; at != end; ++at) {
+    std::size_t size = rest_.size() >= 8 ? copy_letters(at, ascii_word_.data()) : 0;
+    for (at += size; at != end; ++at) {
       char c = in_word(*at);
       if (c == 0) {
         if (!joins(*at) || at + 1 == end || (in_word(at[1]) == 0 && !is_beyond_ascii(at[1]))) break;

@@ -1,6 +1,7 @@
 #include "core/mail/decoding.hpp"
 
 #include <gmime/gmime.h>
+#include <unicode/utf8.h>
 
 #include <array>
 #include <cerrno>
@@ -84,9 +85,15 @@ void append_latin1(char byte, std::string& text) {
 }
 
 std::string_view valid_prefix(std::string_view bytes) {
-  const char* end = bytes.data();
-  if (!bytes.empty()) g_utf8_validate_len(bytes.data(), bytes.size(), &end);
-  return {bytes.data(), end};
+  std::size_t size = 0;
+  while ((size += plain_prefix_size(bytes.substr(size))) < bytes.size()) {
+    auto next = size;
+    UChar32 character = 0;
+    U8_NEXT(reinterpret_cast<const std::uint8_t*>(bytes.data()), next, bytes.size(), character);
+    if (character <= 0) break;
+    size = next;
+  }
+  return bytes.substr(0, size);
 }
 
 std::string made_valid(std::string_view bytes) {

@@ -3,11 +3,13 @@
 #include <libxml/HTMLparser.h>
 
 #include <array>
+#include <deque>
 #include <exception>
 #include <memory>
 #include <mutex>
 #include <vector>
 
+#include "core/mail/html_shorthand.hpp"
 #include "core/mail/text_search.hpp"
 
 namespace junkd {
@@ -20,6 +22,10 @@ constexpr std::size_t feed_size = 2048;  // how often the attributes are counted
 
 std::string_view view_of(const xmlChar* text) {
   return text == nullptr ? "" : reinterpret_cast<const char*>(text);
+}
+
+std::string_view view_of(const xmlChar* text, std::size_t size) {
+  return {reinterpret_cast<const char*>(text), size};
 }
 
 // Any other tag, an invented one included, leaves a word whole.
@@ -35,7 +41,7 @@ bool breaks_words(std::string_view tag) {
 
 class HtmlWalk {
  public:
-  HtmlWalk(std::string_view html, HtmlListener& listener) : unread_(html), listener_(listener) {}
+  HtmlWalk(std::string_view html, HtmlListener& listener) : shorthand_(html), listener_(listener) {}
 
   void run() {
     while (!unread_.empty()) parse();
@@ -100,7 +106,9 @@ class HtmlWalk {
     std::string_view id;
     Declarations declared;
     for (; pairs != nullptr && pairs[0] != nullptr; pairs += 2) {
-      const auto& attribute = attributes_.emplace_back(HtmlAttribute{view_of(pairs[0]), view_of(pairs[1])});
+      if (values_.size() == attributes_.size()) values_.emplace_back();
+      const auto value = shorthand_.expand(view_of(pairs[1]), values_[attributes_.size()]);
+      const auto& attribute = attributes_.emplace_back(HtmlAttribute{view_of(pairs[0]), value});
       if (attribute.name == "style") style = attribute.value;
       if (attribute.name == "class") classes = attribute.value;
       if (attribute.name == "id") id = attribute.value;
@@ -135,11 +143,13 @@ class HtmlWalk {
   }
 
   void characters(const xmlChar* text, int size) {
-    if (size > 0)
-      show({reinterpret_cast<const char*>(text), static_cast<std::size_t>(size)}, open_.back().hiding);
+    for (auto rest = view_of(text, size); !rest.empty();)
+      show(shorthand_.take_expanded(rest), open_.back().hiding);
   }
 
-  void raw_text(const xmlChar* text, int size) { css_.append(reinterpret_cast<const char*>(text), size); }
+  void raw_text(const xmlChar* text, int size) {
+    for (auto rest = view_of(text, size); !rest.empty();) css_ += shorthand_.take_expanded(rest);
+  }
 
   void show(std::string_view piece, Hiding hiding) {
     if (hiding == Hiding::none) {
@@ -156,7 +166,8 @@ class HtmlWalk {
     bool breaks_words = false;
   };
 
-  std::string_view unread_;
+  const HtmlShorthand shorthand_;
+  std::string_view unread_ = shorthand_.shortened();
   HtmlListener& listener_;
   htmlParserCtxt* parser_ = nullptr;
   std::size_t fed_ = 0;
@@ -165,6 +176,7 @@ class HtmlWalk {
 
   std::vector<Element> open_;
   std::vector<HtmlAttribute> attributes_;
+  std::deque<std::string> values_;  // room for the attributes' values
   StyleSheet sheet_;
   std::string css_;
   bool in_word_ = false;

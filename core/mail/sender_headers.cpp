@@ -108,7 +108,10 @@ bool is_site_header(std::string_view name) {
            name.find("spam") != std::string_view::npos;
   }
   name.remove_prefix(2);
-  return std::ranges::any_of(site_prefixes, [&](auto prefix) { return name.starts_with(prefix); }) ||
+  return std::ranges::any_of(site_prefixes,
+                             [&](auto prefix) {
+                               return !name.empty() && name[0] == prefix[0] && name.starts_with(prefix);
+                             }) ||
          std::ranges::any_of(filter_words,
                              [&](auto word) { return name.find(word) != std::string_view::npos; });
 }
