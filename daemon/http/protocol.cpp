@@ -154,7 +154,7 @@ class HttpConversation final : public Conversation {
   }
 
   // False if the request is refused and its sender waits for leave to send the body. Any other refused body
-  // is read to its end, because closing on unread input would reset the connection and lose the refusal.
+  // is read to its end, because most clients look for the answer only once they have sent it all.
   bool admit(std::string& reply) {
     try {
       request_ = request_from(parser_->get());

@@ -106,8 +106,8 @@ boost::json::object list_recent(const Backend& backend, const Request& request) 
     rows.push_back(look_at(backend, message));
   }
   if (view == "unsure") {
-    std::ranges::stable_sort(rows, {}, [](const Row& row) {
-      return std::pair(row.mark.has_value(), std::abs(row.now.log_odds()));
+    std::ranges::sort(rows, {}, [](const Row& row) {
+      return std::tuple(row.mark.has_value(), std::abs(row.now.log_odds()), -row.message->id);
     });
   }
 
