@@ -1,0 +1,5 @@
+add_executable(milter_load milter_load.cpp)
+target_link_libraries(milter_load PRIVATE junkd_core)
+
+add_executable(idle_milter idle_milter.cpp)
+target_link_libraries(idle_milter PRIVATE Threads::Threads)
