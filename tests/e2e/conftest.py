@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from rigs.junkd import Daemon, Junkd
+from rigs.machine import private_network
 from rigs.made_up_mail import MailMaker, write_maildir
 
 LESSONS_OF_EACH_CLASS = 150
@@ -40,6 +41,13 @@ def module_scratch() -> Iterator[Path]:
     """For servers that all tests of a file share."""
     with open_folder() as folder:
         yield folder
+
+
+@pytest.fixture
+def own_network() -> Iterator[None]:
+    """For tests that use junkd's usual ports, as the shipped snippets do."""
+    with private_network():
+        yield
 
 
 @pytest.fixture(scope="session")

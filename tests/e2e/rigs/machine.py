@@ -1,10 +1,13 @@
 """Ports, waiting and other things that every rig needs from the machine."""
 
+import ctypes
 import os
 import random
 import socket
+import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
@@ -79,3 +82,21 @@ def port_of(address: str) -> int:
 def needs_root(what: str) -> None:
     if os.geteuid() != 0:
         pytest.skip(f"only root can start {what}")
+
+
+@contextmanager
+def private_network() -> Iterator[None]:
+    """Gives this thread, and what it starts, a loopback interface of their own and no other.
+
+    Servers can then use their usual ports, and their DNS look-ups go nowhere.
+    """
+    new_network = 0x40000000  # CLONE_NEWNET
+    libc = ctypes.CDLL(None, use_errno=True)
+    with open("/proc/thread-self/ns/net") as outside:
+        if libc.unshare(new_network) != 0:
+            pytest.skip(f"cannot make a network namespace: {os.strerror(ctypes.get_errno())}")
+        try:
+            subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+            yield
+        finally:
+            assert libc.setns(outside.fileno(), new_network) == 0

@@ -2,13 +2,11 @@
 
 import pwd
 import shutil
-import smtplib
 import subprocess
-from collections.abc import Sequence
 from pathlib import Path
 
-from rigs.machine import PATIENCE, accepts, free_port, needs_root, wait_for
-from rigs.made_up_mail import RECIPIENT, crlf
+from rigs.machine import PATIENCE, accepts, needs_root, wait_for
+from rigs.mail_server import MailServer
 
 SERVICES = """\
 127.0.0.1:{port} inet n - {chroot} - - smtpd
@@ -31,27 +29,18 @@ postlog unix-dgram n - n - 1 postlogd
 """
 
 
-def send_by_smtp(port: int, message: bytes, recipients: Sequence[str] = (RECIPIENT,)) -> None:
-    with smtplib.SMTP("127.0.0.1", port, "client.example", PATIENCE) as client:
-        client.sendmail("sender@client.example", list(recipients), crlf(message))
-
-
-class Postfix:
+class Postfix(MailServer):
     """Takes mail for example.test and hands it to `lmtp_port`, or else to one Maildir for all recipients.
 
-    `snippet` is text for main.cf, and `settings` are further parameters. As a context manager it is started
-    on entry and stopped on exit.
+    `snippet` is text for main.cf, and `settings` are further parameters.
     """
 
     def __init__(self, folder: Path, milter: str | None = None, lmtp_port: int | None = None,
                  chroot: bool = False, snippet: str = "", **settings: object) -> None:
         needs_root("Postfix")
-        self.folder = folder / "postfix"
+        super().__init__(folder / "postfix")
         self.etc = self.folder / "etc"
         self.queue = self.folder / "queue"
-        self.maildir = self.folder / "mail" / "inbox"
-        self.port = free_port()
-        self._seen: set[Path] = set()
         self._master: subprocess.Popen[bytes] | None = None
         for part in "etc", "queue", "data", "mail":
             (self.folder / part).mkdir(parents=True)
@@ -62,7 +51,7 @@ class Postfix:
         parameters: dict[str, object] = {
             "compatibility_level": "3.6",
             "queue_directory": self.queue, "data_directory": self.folder / "data",
-            "maillog_file_prefixes": self.folder, "maillog_file": self.folder / "postfix.log",
+            "maillog_file_prefixes": self.folder, "maillog_file": self.log_file,
             "myhostname": "mx.example.test", "mydestination": "", "alias_maps": "", "alias_database": "",
             "inet_interfaces": "127.0.0.1", "inet_protocols": "ipv4", "mynetworks": "127.0.0.1/32",
             "smtpd_peername_lookup": "no", "smtp_dns_support_level": "disabled",
@@ -107,36 +96,6 @@ class Postfix:
         if self._master:
             self._master.terminate()
             self._master.wait(PATIENCE)
-
-    def log(self) -> str:
-        log = self.folder / "postfix.log"
-        return log.read_text(errors="replace") if log.exists() else ""
-
-    def smtp(self) -> smtplib.SMTP:
-        return smtplib.SMTP("127.0.0.1", self.port, "client.example", PATIENCE)
-
-    def send(self, message: bytes, recipients: Sequence[str] = (RECIPIENT,)) -> None:
-        send_by_smtp(self.port, message, recipients)
-
-    def delivered(self) -> list[Path]:
-        return sorted(self.maildir.glob("new/*"))
-
-    def next_delivery(self) -> Path:
-        """Waits for a file in the Maildir that this has not returned before."""
-        path = min(wait_for(lambda: set(self.delivered()) - self._seen, "a delivery"))
-        self._seen.add(path)
-        return path
-
-    def deliver(self, message: bytes, recipient: str = RECIPIENT) -> bytes:
-        """Sends the message and returns the delivered copy."""
-        self.send(message, [recipient])
-        return self.next_delivery().read_bytes()
-
-    def __enter__(self) -> "Postfix":
-        return self.start()
-
-    def __exit__(self, *_: object) -> None:
-        self.stop()
 
     def _answers(self) -> bool:
         assert self._master and self._master.poll() is None, f"Postfix ended at start:\n{self.log()}"
