@@ -82,8 +82,9 @@ class Caller {
 
 class NetServer : public testing::Test {
  protected:
-  NetServer() { fs::create_directory(folder); }
-  ~NetServer() override {
+  void SetUp() override { fs::create_directory(folder); }
+
+  void TearDown() override {
     open_gate();
     if (thread.joinable()) stop();
     server.reset();
