@@ -20,8 +20,8 @@ constexpr std::size_t file_name_words = 4;
 // Empty or numerous parts leave this much of the field to the signs of tricks.
 constexpr std::size_t reserved_room = 30;
 
-constexpr std::array<std::string_view, 5> hiding_names = {"", "not-displayed", "tiny", "background-colour",
-                                                          "out-of-view"};
+constexpr std::array<std::string_view, 6> hiding_names = {
+    "", "not-displayed", "tiny", "background-colour", "out-of-view", "title"};
 constexpr std::array<std::string_view, 4> encoding_names = {"unencoded", "base64", "quoted-printable",
                                                             "uuencode"};
 
@@ -34,21 +34,6 @@ std::string_view last_letters(std::string_view text, std::size_t letters) {
   text.remove_prefix(begin);
   if (begin > 0) take_while(text, is_alphanumeric);
   return text;
-}
-
-// libxml2 knows only the entities of HTML 4. These later ones are invisible.
-void resolve_newer_entities(std::string& text, std::size_t from) {
-  constexpr auto names = std::to_array<std::string_view>(
-      {"&ZeroWidthSpace;", "&NoBreak;", "&InvisibleTimes;", "&InvisibleComma;", "&NegativeThinSpace;"});
-  for (auto at = text.find('&', from); at != std::string::npos; at = text.find('&', at + 1)) {
-    for (const auto name : names) {
-      if (text.compare(at, name.size(), name) != 0) continue;
-      // Overwritten in place, with a zero-width space if the size is odd and then soft hyphens.
-      std::string invisible = name.size() % 2 == 1 ? "\u200B" : "";
-      while (invisible.size() < name.size()) invisible += "\u00AD";
-      text.replace(at, name.size(), invisible);
-    }
-  }
 }
 
 class BodyReading final : HtmlListener {
@@ -65,9 +50,7 @@ class BodyReading final : HtmlListener {
       if (part.kind == PartKind::message && depth < limits::message_depth && attached_ < limits::parts) {
         read_attached(PartSplitter::split(decoder.bytes(message, part)), depth + 1);
       } else if (part.kind == PartKind::html) {
-        const auto from = visible_.size();
         read_html(decoder.text(message, part), *this);
-        resolve_newer_entities(visible_, from);
       } else if (part.kind != PartKind::multipart || part.children == 0) {
         (shown[index] ? visible_ : unshown_).append(decoder.text(message, part)) += '\n';
       }
@@ -76,6 +59,8 @@ class BodyReading final : HtmlListener {
   }
 
   void finish() {
+    // Faced with an empty page, a person turns to the plain alternative.
+    if (!shows_image_ && trim_blanks(visible_).empty()) visible_.swap(unshown_);
     const auto words = features_.source(Field::words);
     const auto pairs = features_.source(Field::pairs);
     WordScanner head(visible_);
@@ -181,6 +166,7 @@ class BodyReading final : HtmlListener {
     const bool has_room = features_.room(Field::markup) > 0;
     const auto source = features_.source(Field::markup, tag);
     features_.add(source, "");
+    shows_image_ = shows_image_ || tag == "img";
     for (const auto& [name, value] : attributes) {
       if (name == "href" || name == "action") add_link(features_, "link", value);
       if (name == "src") add_link(features_, "image", value);
@@ -205,8 +191,9 @@ class BodyReading final : HtmlListener {
 
   FeatureSet& features_;
   std::string visible_;
-  std::string hidden_;        // by HTML
-  std::string unshown_;       // by MIME
+  std::string hidden_;   // by HTML
+  std::string unshown_;  // by MIME
+  bool shows_image_ = false;
   std::size_t attached_ = 0;  // parts so far in attached messages
 };
 

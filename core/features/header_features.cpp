@@ -59,7 +59,7 @@ class HeaderReading {
     for (char& c : lowered_) c = ascii::lower(c);
     const std::string_view name = lowered_;
     const auto is_among = [&](const auto& names) { return std::ranges::find(names, name) != names.end(); };
-    const auto value = trim_blanks(header.value);
+    const auto value = ascii::trim(header.value);
 
     if (name == "received") {
       read_received(value);

@@ -64,6 +64,8 @@ void add_link(FeatureSet& features, std::string_view label, std::string_view url
     if (!rest.starts_with("://") && !ascii::equal_ignoring_case(scheme, "mailto")) return;
     take_while(rest, [](char c) { return c == ':' || c == '/'; });
     url = rest;
+  } else if (url.starts_with("//")) {
+    url.remove_prefix(2);
   }
   auto host = take_while(url, [](char c) { return c != '/' && c != '?' && c != '#' && c != '\\'; });
   if (const auto at = host.rfind('@'); at != std::string_view::npos) {

@@ -133,18 +133,16 @@ bool extends_ascii(std::string_view charset) {
   return charset.starts_with("iso-8859") || charset.starts_with("windows-125");
 }
 
-// A header value on one line, in UTF-8, as GMime wants it.
-std::string unfolded(std::string_view value, std::string_view charset) {
-  std::string line(ascii::trim(value));
-  for (auto end = line.find('\n'); end != std::string::npos; end = line.find('\n', end + 1)) {
-    if (line[end - 1] == '\r') line[end - 1] = '\n';
+// A header value on one line and without NUL, as GMime wants it.
+std::string unfolded(std::string_view value) {
+  std::string line;
+  line.reserve(value.size());
+  for (value = ascii::trim(value); !value.empty();) {
+    const auto piece = take_until(value, '\n');
+    line += piece.substr(0, piece.size() - (piece.ends_with('\r') ? 1 : 0));
   }
-  std::erase(line, '\n');
   std::ranges::replace_if(line, [](char c) { return c == '\r' || c == '\0'; }, ' ');
-  const bool is_iso_2022 = charset.starts_with("iso-2022") && line.find('\x1B') != std::string::npos;
-  if (!is_iso_2022 && valid_prefix(line).size() == line.size()) return line;
-  std::string storage;
-  return std::string(to_utf8(line, charset, storage));
+  return line;
 }
 
 // GMime remembers every charset label that it is shown until the process ends, so it is shown only real ones.
@@ -172,7 +170,7 @@ std::string with_real_labels(std::string_view value, std::string_view opener, ch
 
 std::string parameters_for_gmime(std::string_view value) {
   start_gmime();
-  return with_real_labels(with_real_labels(unfolded(value, {}), "=?", '?'), "*=", '\'');
+  return with_real_labels(with_real_labels(unfolded(value), "=?", '?'), "*=", '\'');
 }
 
 std::string_view or_empty(const char* text) { return text == nullptr ? "" : text; }
@@ -236,20 +234,28 @@ ContentInfo read_content_info(std::string_view headers) {
 std::string_view undo_transfer_encoding(std::string_view body, TransferEncoding encoding,
                                         std::string& storage) {
   if (encoding == TransferEncoding::none) return body;
-  auto decode = encoding == TransferEncoding::base64 ? g_mime_encoding_base64_decode_step
-                                                     : g_mime_encoding_quoted_decode_step;
   constexpr std::size_t held_back = 64;
   storage.resize(body.size() + held_back);
-  auto* out = reinterpret_cast<unsigned char*>(storage.data());
-  int state = 0;
-  guint32 saved = 0;
-  if (encoding == TransferEncoding::uuencode) {
-    decode = g_mime_encoding_uudecode_step;
-    while (!body.empty() && !take_until(body, '\n').starts_with("begin ")) {
+  std::size_t size = 0;
+  const auto decode = [&](auto step, std::string_view piece) {
+    int state = 0;
+    guint32 saved = 0;
+    size += step(reinterpret_cast<const unsigned char*>(piece.data()), piece.size(),
+                 reinterpret_cast<unsigned char*>(&storage[size]), &state, &saved);
+  };
+  if (encoding == TransferEncoding::quoted_printable) {
+    decode(g_mime_encoding_quoted_decode_step, body);
+  } else if (encoding == TransferEncoding::uuencode) {
+    const auto begin = body.find('\n', body.find("begin "));
+    decode(g_mime_encoding_uudecode_step, body.substr(begin == std::string_view::npos ? 0 : begin + 1));
+  } else {
+    // GMime stops at the first padding, whereas mail clients show what follows it.
+    while (!body.empty()) {
+      const auto piece = body.substr(0, body.find_first_not_of("=\r\n", body.find('=')));
+      decode(g_mime_encoding_base64_decode_step, piece);
+      body.remove_prefix(piece.size());
     }
   }
-  const auto size =
-      decode(reinterpret_cast<const unsigned char*>(body.data()), body.size(), out, &state, &saved);
   return std::string_view(storage).substr(0, size);
 }
 
@@ -271,10 +277,23 @@ std::string encode_header(std::string_view text) {
 }
 
 std::string decode_header(std::string_view value, std::string_view charset) {
-  auto line = unfolded(value, charset);
-  if (line.find("=?") == std::string::npos) return line;
+  auto line = unfolded(value);
+  std::string storage;
+  if (charset.starts_with("iso-2022") && line.find('\x1B') != std::string::npos) {
+    line = std::string(to_utf8(line, charset, storage));
+  }
+  if (line.find("=?") == std::string::npos) {
+    return valid_prefix(line).size() == line.size() ? line : std::string(to_utf8(line, charset, storage));
+  }
+
   start_gmime();
-  const GlibText decoded(g_mime_utils_header_decode_text(nullptr, with_real_labels(line, "=?", '?').c_str()));
+  const std::unique_ptr<GMimeParserOptions, decltype(&g_mime_parser_options_free)> options(
+      g_mime_parser_options_new(), g_mime_parser_options_free);
+  std::array<const char*, 4> fallbacks = {"utf-8", converter_for(charset).name.c_str(), "iso-8859-1",
+                                          nullptr};
+  g_mime_parser_options_set_fallback_charsets(options.get(), fallbacks.data());
+  const GlibText decoded(
+      g_mime_utils_header_decode_text(options.get(), with_real_labels(line, "=?", '?').c_str()));
   return made_valid(ascii::trim(decoded.get()));
 }
 

@@ -30,8 +30,8 @@ bool take_reference(std::string_view& text) {
 
 }  // namespace
 
-HtmlShorthand::HtmlShorthand(std::string_view html) : original_(html) {
-  if (html.find(sign_lead_byte) == std::string_view::npos) shorten();
+HtmlShorthand::HtmlShorthand(std::string html) : original_(std::move(html)) {
+  if (original_.find(sign_lead_byte) == std::string_view::npos) shorten();
 }
 
 // A run that follows '<' or '=', or ends at '=' or '>', may hold a tag's or an attribute's name, or end a

@@ -12,7 +12,7 @@ namespace junkd {
 class HtmlShorthand {
  public:
   // `html` is valid UTF-8 without NUL bytes.
-  explicit HtmlShorthand(std::string_view html);
+  explicit HtmlShorthand(std::string html);
   HtmlShorthand(const HtmlShorthand&) = delete;
   HtmlShorthand& operator=(const HtmlShorthand&) = delete;
 

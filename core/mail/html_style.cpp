@@ -146,7 +146,8 @@ void Declarations::read_property(std::string_view name, std::string_view value) 
   } else if (is("overflow")) {
     clips = says("hidden");
   } else if (is("height") || is("max-height") || is("width") || is("max-width")) {
-    if (take_number(value).value_or(2) <= 1 && !says("em") && !says("in")) collapsed = true;
+    const auto length = take_number(value).value_or(2);
+    if (length == 0 || (length <= 1 && says("px"))) collapsed = true;
   } else if (is("left") || is("top") || is("text-indent") || is("margin-left") || is("margin-top")) {
     if (take_number(value).value_or(0) <= -far_away_pixels) off_screen = true;
   }

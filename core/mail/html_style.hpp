@@ -9,7 +9,7 @@
 // As much of CSS as it takes to tell whether a person can see an element's text.
 namespace junkd {
 
-enum class Hiding : std::uint8_t { none, not_displayed, tiny, background_colour, out_of_view };
+enum class Hiding : std::uint8_t { none, not_displayed, tiny, background_colour, out_of_view, title };
 
 using Colour = std::uint32_t;  // 0xRRGGBB, or one of these two
 constexpr Colour unknown_colour = 0x1000000;

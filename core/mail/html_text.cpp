@@ -3,6 +3,7 @@
 #include <libxml/HTMLparser.h>
 
 #include <array>
+#include <cstring>
 #include <deque>
 #include <exception>
 #include <memory>
@@ -39,9 +40,45 @@ bool breaks_words(std::string_view tag) {
   return std::ranges::any_of(tags, [&](auto known) { return known[0] == tag[0] && known == tag; });
 }
 
+// Where libxml2, which reads HTML 4, would see another text than a browser does: it takes an empty comment
+// for the start of one, lacks the newer invisible entities, and lets "/>" and "</body>" close a hiding
+// element.
+constexpr auto rewrites =
+    std::to_array<std::pair<std::string_view, std::string_view>>({{"<!-->", "<!---->"},
+                                                                  {"<!--->", "<!---->"},
+                                                                  {"/>", " >"},
+                                                                  {"</body", "<!body"},
+                                                                  {"</html", "<!html"},
+                                                                  {"&ZeroWidthSpace;", "&zwj;"},
+                                                                  {"&NoBreak;", "&zwj;"},
+                                                                  {"&InvisibleTimes;", "&zwj;"},
+                                                                  {"&InvisibleComma;", "&zwj;"},
+                                                                  {"&NegativeThinSpace;", "&zwj;"}});
+
+std::string as_html4(std::string_view html) {
+  const std::string original(html);
+  std::string text;
+  text.reserve(original.size());
+  const char* copied_to = original.c_str();
+  for (const char* at = copied_to; (at = std::strpbrk(at, "</&")) != nullptr;) {
+    const std::string_view rest(at, original.c_str() + original.size());
+    const auto* rewrite = std::ranges::find_if(rewrites, [&](const auto& pair) {
+      return pair.first[1] == at[1] && ascii::starts_with_ignoring_case(rest, pair.first);
+    });
+    if (rewrite == rewrites.end()) {
+      ++at;
+      continue;
+    }
+    text.append(copied_to, at - copied_to).append(rewrite->second);
+    copied_to = at += rewrite->first.size();
+  }
+  text += copied_to;
+  return text;
+}
+
 class HtmlWalk {
  public:
-  HtmlWalk(std::string_view html, HtmlListener& listener) : shorthand_(html), listener_(listener) {}
+  HtmlWalk(std::string_view html, HtmlListener& listener) : shorthand_(as_html4(html)), listener_(listener) {}
 
   void run() {
     while (!unread_.empty()) parse();
@@ -114,11 +151,14 @@ class HtmlWalk {
       if (attribute.name == "id") id = attribute.value;
       declared.read_attribute(tag, attribute.name, attribute.value);
     }
-    if (tag == "title" || tag == "template") declared.displayed = false;
+    if (tag == "template") declared.displayed = false;
     sheet_.apply(tag, classes, id, declared);
     declared.read(style);
+    // These have no content, which libxml2 does not know.
+    if (tag == "wbr" || tag == "source" || tag == "track" || tag == "embed") declared = {};
 
-    const auto appearance = open_.back().appearance.child(declared);
+    auto appearance = open_.back().appearance.child(declared);
+    if (tag == "title") appearance.removed = Hiding::title;
     open_.push_back({appearance, appearance.hiding(), breaks_words(tag)});
     listener_.element(tag, attributes_);
     pass_markup();

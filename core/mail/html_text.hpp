@@ -26,7 +26,7 @@ class HtmlListener {
   virtual void oddity(std::string_view name) = 0;
 };
 
-// Reads valid UTF-8 with libxml2's HTML parser, in linear time. Any text is a document.
+// Reads valid UTF-8 without NUL bytes with libxml2's HTML parser, in linear time. Any text is a document.
 void read_html(std::string_view html, HtmlListener& listener);
 
 }  // namespace junkd

@@ -46,6 +46,13 @@ std::string_view without_mbox_quotes(std::string_view line) {
   return rest.starts_with("From ") ? rest : line;
 }
 
+// White space may stand between a soft line break and the line end (RFC 2045, section 6.7).
+std::string_view without_transport_padding(std::string_view line) {
+  constexpr std::size_t longest_padded_line = 900;  // a longer piece may not end its line
+  const auto trimmed = line.substr(0, line.find_last_not_of(" \t\r") + 1);
+  return trimmed.ends_with('=') && line.size() <= longest_padded_line ? trimmed : line;
+}
+
 }  // namespace
 
 SplitMessage PartSplitter::split(std::string_view message, AttachedMessages attached) {
@@ -192,6 +199,10 @@ void PartSplitter::read_body_line(std::string_view line, bool continued) {
   }
   if (empty_lines_ > 0) text.append(std::exchange(empty_lines_, 0), '\n');
   if (continued && head_end_ == text.size() && text.ends_with('\n')) --head_end_;  // that line end will go
+  if (!continued && is_blank(line.back()) &&
+      message_.parts.back().content.encoding == TransferEncoding::quoted_printable) {
+    line = without_transport_padding(line);
+  }
   write(continued ? line : without_mbox_quotes(line), continued);
   if (head_end_ != 0 && text.size() - head_end_ > allowance_.tail + drop_size) drop_middle();
 }
