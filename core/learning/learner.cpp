@@ -25,7 +25,13 @@ bool is_milestone(const LessonBook::Shelf& shelf, Label label, std::size_t min_l
 }  // namespace
 
 Learner::Learner(Ledger& ledger, Archive& archive) : ledger_(ledger), archive_(archive) {
-  for (const Lesson& lesson : ledger.book().all()) latest_ = std::max(latest_, lesson.changed_at);
+  for (const Lesson& lesson : ledger.book().all()) note_times(lesson);
+}
+
+void Learner::note_times(const Lesson& lesson) {
+  latest_ = std::max(latest_, lesson.changed_at);
+  if (!lesson.teaching.training)
+    last_feedback_ = std::max(last_feedback_.value_or(Time{}), lesson.teaching.at);
 }
 
 void Learner::set_rules(const Policy& policy, const SizeLimits& limits) {
@@ -41,6 +47,7 @@ LessonOutcome Learner::teach(const LessonKey& key, Teaching teaching,
                 .sketch = Sketch::of(*features),
                 .sizes = sizes_of(*features),
                 .teaching = std::move(teaching)};
+  note_times(lesson);
   const Label label = lesson.teaching.label;
   const Lesson* standing = ledger_.book().find(key);
   if (standing != nullptr && stands_already(*standing, lesson.teaching, *features))
@@ -114,18 +121,26 @@ void Learner::rehearse(std::string_view scope) {
 LessonOutcome Learner::forget(const LessonKey& key, Time at) {
   const Lesson* standing = ledger_.book().find(key);
   if (standing == nullptr || at < standing->teaching.at) return LessonOutcome::not_known;
-  undo(key, [](const Teaching&) { return true; }, at);
+  take_back(*standing, [](const Teaching&) { return true; }, at);
   return LessonOutcome::forgotten;
 }
 
-void Learner::undo(const LessonKey& key, const std::function<bool(const Teaching&)>& unwanted, Time at) {
-  const Lesson* standing = ledger_.book().find(key);
-  if (standing == nullptr) return;
-  std::optional<Lesson> remaining = *standing;
+void Learner::undo(const std::function<bool(const LessonKey&, const Teaching&)>& unwanted, Time at) {
+  const LessonBook::ByKey& lessons = ledger_.book().all();
+  for (auto next = lessons.begin(); next != lessons.end();) {
+    const Lesson& lesson = *next++;
+    const auto picks = [&](const Teaching& teaching) { return unwanted(lesson.key, teaching); };
+    if (picks(lesson.teaching) || std::ranges::any_of(lesson.earlier, picks)) take_back(lesson, picks, at);
+  }
+}
+
+void Learner::take_back(const Lesson& standing, const std::function<bool(const Teaching&)>& unwanted,
+                        Time at) {
+  std::optional<Lesson> remaining = standing;
   remaining->changed_at = next_moment(at);
   std::erase_if(remaining->earlier, unwanted);
-  if (unwanted(standing->teaching)) {
-    if (standing->teaching.rehearsed) rehearsals_due_.emplace(standing->scope());
+  if (unwanted(standing.teaching)) {
+    if (standing.teaching.rehearsed) rehearsals_due_.emplace(standing.scope());
     if (remaining->earlier.empty()) {
       remaining.reset();
     } else {
@@ -133,7 +148,7 @@ void Learner::undo(const LessonKey& key, const std::function<bool(const Teaching
       remaining->earlier.pop_back();
     }
   }
-  replace(*standing, std::move(remaining), latest_);
+  replace(standing, std::move(remaining), latest_);
 }
 
 void Learner::mirror(const LessonKey& key, std::optional<Lesson> lesson,
@@ -143,7 +158,7 @@ void Learner::mirror(const LessonKey& key, std::optional<Lesson> lesson,
   if (standing != nullptr) replace(*standing, std::nullopt, standing->changed_at);
   if (!lesson) return;
   const Time at = lesson->changed_at;
-  latest_ = std::max(latest_, at);
+  note_times(*lesson);
   make({.after = std::move(lesson), .features = std::move(features), .at = at});
 }
 

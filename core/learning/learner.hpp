@@ -36,8 +36,8 @@ class Learner {
 
   LessonOutcome forget(const LessonKey& key, Time at);
 
-  // Takes back the teachings of one lesson that `unwanted` picks. What they replaced stands again.
-  void undo(const LessonKey& key, const std::function<bool(const Teaching&)>& unwanted, Time at);
+  // Takes back the teachings that `unwanted` picks. What they replaced stands again.
+  void undo(const std::function<bool(const LessonKey&, const Teaching&)>& unwanted, Time at);
 
   // Sets a lesson to what another host made of it, or removes it.
   void mirror(const LessonKey& key, std::optional<Lesson> lesson, std::shared_ptr<const Features> features);
@@ -49,13 +49,18 @@ class Learner {
   // it.
   void settle();
 
+  // When feedback last came, even if it changed nothing.
+  [[nodiscard]] std::optional<Time> last_feedback() const { return last_feedback_; }
+
   void commit();
   void roll_back();
 
  private:
+  void note_times(const Lesson& lesson);
   [[nodiscard]] bool stands_already(const Lesson& standing, const Teaching& teaching,
                                     const Features& features);
   [[nodiscard]] bool is_fair_sample(const Lesson& lesson);
+  void take_back(const Lesson& standing, const std::function<bool(const Teaching&)>& unwanted, Time at);
   void rehearse_if_lopsided(std::string_view scope);
   void rehearse(std::string_view scope);
   void replace(const Lesson& before, std::optional<Lesson> after, Time at);
@@ -66,6 +71,7 @@ class Learner {
   Policy policy_;
   SizeLimits limits_;
   Time latest_;
+  std::optional<Time> last_feedback_;
   std::int64_t founding_batch_ = 0;  // feedback that began before the model was ready
   std::set<std::string> rehearsals_due_;
   std::vector<Change> journal_;

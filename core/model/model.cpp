@@ -2,6 +2,7 @@
 
 #include <xxhash.h>
 
+#include <algorithm>
 #include <mutex>
 #include <utility>
 
@@ -80,6 +81,12 @@ Standing Model::standing(std::string_view user, std::size_t min_lessons) const {
 bool Model::knows_user(std::string_view user) const {
   const std::shared_lock lock(mutex_);
   return personal(user) != nullptr;
+}
+
+std::size_t Model::users_ready_alone(std::size_t min_lessons) const {
+  const std::shared_lock lock(mutex_);
+  return static_cast<std::size_t>(std::ranges::count_if(
+      users_, [&](const auto& user) { return user.second.standing.ready(min_lessons); }));
 }
 
 void Model::change_counts(const CountChange& change, const Features& features) {

@@ -63,6 +63,7 @@ class Model {
                                std::size_t min_lessons) const;
   [[nodiscard]] Standing standing(std::string_view user, std::size_t min_lessons) const;
   [[nodiscard]] bool knows_user(std::string_view user) const;
+  [[nodiscard]] std::size_t users_ready_alone(std::size_t min_lessons) const;
 
   void change_counts(const CountChange& change, const Features& features);
   // For a change that the counts given to the constructor already hold.

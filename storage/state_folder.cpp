@@ -1,0 +1,98 @@
+#include "storage/state_folder.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <thread>
+
+namespace junkd {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Others may reach the control socket and the spool, but not list the folder.
+constexpr mode_t folder_mode = 0711;
+constexpr mode_t spool_mode = 01733;
+
+// Locks on single bytes of the lock file. The kernel drops them with the process, so none goes stale.
+constexpr off_t daemon_byte = 0;
+constexpr off_t writer_byte = 1;
+
+bool try_lock(const File& file, off_t byte) {
+  struct flock range{.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1};
+  return ::fcntl(file.descriptor(), F_OFD_SETLK, &range) == 0;
+}
+
+bool is_locked(const File& file, off_t byte) {
+  struct flock range{.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1};
+  return ::fcntl(file.descriptor(), F_OFD_GETLK, &range) == 0 && range.l_type != F_UNLCK;
+}
+
+// Whether it had to be made. The mode is set apart because of the umask.
+bool make_folder(const std::filesystem::path& folder, mode_t mode) {
+  if (::mkdir(folder.c_str(), mode) == 0) return ::chmod(folder.c_str(), mode) == 0;
+  if (errno != EEXIST) throw Error(Fault::cannot_create, file_error("make the folder", folder).what());
+  if (std::filesystem::is_directory(folder)) return false;
+  throw Error(Fault::cannot_create, fmt::format("{} is not a folder", folder.native()));
+}
+
+}  // namespace
+
+StateFolder::StateFolder(std::filesystem::path path) : path_(std::move(path)) {
+  std::error_code reported_below;
+  std::filesystem::create_directories((path_ / "").parent_path().parent_path(), reported_below);
+  make_folder(path_, folder_mode);
+}
+
+bool StateFolder::has_model() const {
+  struct stat status{};
+  if (::stat(database().c_str(), &status) == 0) return status.st_size > 0;
+  if (errno == ENOENT) return false;
+  throw file_error("open", database());
+}
+
+void StateFolder::make_file(const std::filesystem::path& file) const {
+  const File made(::open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR), file);
+  if (made.descriptor() >= 0) {
+    hand_to_owner(file);
+  } else if (errno != EEXIST) {
+    throw file_error("create", file);
+  }
+}
+
+void StateFolder::make_spool() const {
+  if (make_folder(spool(), spool_mode)) hand_to_owner(spool());
+}
+
+void StateFolder::hand_to_owner(const std::filesystem::path& made) const {
+  struct stat folder{};
+  if (::geteuid() != 0 || ::stat(path_.c_str(), &folder) != 0 || folder.st_uid == 0) return;
+  if (::lchown(made.c_str(), folder.st_uid, folder.st_gid) != 0)
+    throw file_error("change the owner of", made);
+}
+
+File StateFolder::lock(bool for_daemon, std::chrono::milliseconds patience) const {
+  make_file(path_ / "lock");
+  File file(path_ / "lock", O_RDWR | O_NOFOLLOW);
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  for (;;) {
+    if (for_daemon ? !try_lock(file, daemon_byte) : is_locked(file, daemon_byte)) {
+      throw Error(Fault::try_again,
+                  fmt::format("another junkd daemon already runs on {}: stop it, or give this one "
+                              "another --state",
+                              path_.native()));
+    }
+    if (try_lock(file, writer_byte)) return file;
+    if (std::chrono::steady_clock::now() >= deadline) {
+      throw Error(Fault::try_again,
+                  fmt::format("another junkd command is still changing {}: try again when it is done",
+                              path_.native()));
+    }
+    std::this_thread::sleep_for(10ms);
+  }
+}
+
+}  // namespace junkd
