@@ -75,4 +75,10 @@ std::string describe(const Settings& settings);
 // Reads what describe() wrote.
 Settings settings_from_description(std::string_view description);
 
+// Sets what only a restart can change back to its value in `running`, and returns the keys that differed.
+std::vector<std::string> keep_startup_settings(Settings& reloaded, const Settings& running);
+
+// JUNKD_* variables that are no setting. They are not errors, because orchestrators make some of their own.
+std::vector<std::string> unknown_variables();
+
 }  // namespace junkd
