@@ -20,7 +20,7 @@ class Client {
   Judgement scan(std::string_view message, const Envelope& envelope);
   Judgement classify(std::string_view message, std::string_view user);
   Explanation explain(std::string_view message, std::string_view user);
-  TeachReport teach(TeachRequest request);
+  TeachReport teach(const TeachRequest& request);
   Status status();
   LessonListing lessons(const LessonFilter& filter, std::size_t limit);
   LessonListing undo(const LessonFilter& filter, std::size_t limit);

@@ -35,7 +35,11 @@ class Service {
   ~Service();
 
   [[nodiscard]] std::shared_ptr<const Settings> settings() const;
+  // Throws Error, and keeps the old settings, if a file that the new ones name cannot be read.
   void reload(Settings settings);
+
+  // Finishes the teaching that has been accepted. From then on, all that needs the database fails.
+  void shut_down();
 
   // Before any other thread uses the Service. `observer` must outlive it.
   void observe(ServiceObserver& observer);
@@ -50,7 +54,8 @@ class Service {
   // when the lessons are durable and in effect, or have failed. The caller has checked who may teach.
   void teach(TeachRequest request, std::function<void(TeachReport)> done);
 
-  // Never waits for the database.
+  // Neither waits for the database.
+  [[nodiscard]] std::string user_for(std::string_view address) const;
   [[nodiscard]] Status status() const;
 
   // The rest block while the database is busy, and throw Error.

@@ -1,0 +1,98 @@
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <future>
+#include <span>
+
+#include "core/evaluation/online_trial.hpp"
+#include "core/learning/mixing.hpp"
+#include "core/parallel.hpp"
+#include "daemon/cli/commands.hpp"
+#include "daemon/cli/eval_report.hpp"
+#include "daemon/cli/progress.hpp"
+#include "daemon/service/live_state.hpp"
+
+namespace junkd::cli {
+namespace {
+
+constexpr std::size_t messages_at_once = 512;
+// A scratch model has no secrets, and a fixed seed makes runs repeatable.
+constexpr std::uint64_t scratch_seed = 0;
+
+struct Reading {
+  MessageId id{};
+  std::shared_ptr<const Features> features;
+};
+
+std::vector<Reading> read_all(std::span<const StoredMessage> messages, const FeatureReader& reader) {
+  std::vector<Reading> readings(messages.size());
+  for_each_in_parallel(messages.size(), [&](std::size_t i) {
+    const std::string message = messages[i].read();
+    readings[i] = {reader.identify(message), std::make_shared<const Features>(reader.read(message))};
+  });
+  return readings;
+}
+
+// An index gives the order of arrival. Sorted folders have none, so they are mixed.
+std::vector<StoredMessage> in_order_of_arrival(const Arguments& arguments) {
+  FoundMail found = named_mail(arguments);
+  std::fputs(describe(found.skipped).c_str(), stderr);
+  if (!arguments.index.empty()) return std::move(found.messages);
+  PerLabel<std::vector<StoredMessage>> sorted;
+  for (StoredMessage& message : found.messages) {
+    if (!message.is_mail) throw Error(Fault::bad_data, message.path + " is not mail");
+    sorted[message.label].push_back(std::move(message));
+  }
+  return mix_classes(std::move(sorted));
+}
+
+}  // namespace
+
+int eval(const Arguments& arguments) {
+  const Settings settings = load_settings(arguments.settings);
+  if (arguments.prior && !(*arguments.prior > 0 && *arguments.prior < 1)) {
+    throw Error(Fault::usage, "--prior must be a share above 0 and below 1, such as 0.02 for 2%");
+  }
+  if (!(arguments.cost > 0 && std::isfinite(arguments.cost)))
+    throw Error(Fault::usage, "--cost must be a number above 0");
+  const std::vector<StoredMessage> messages = in_order_of_arrival(arguments);
+  if (messages.size() <= arguments.warmup) {
+    throw Error(Fault::bad_data,
+                fmt::format("nothing is left to score: there are {} messages and the warm-up takes {}",
+                            messages.size(), arguments.warmup));
+  }
+
+  const FeatureReader reader = reader_for(settings, scratch_seed);
+  OnlineTrial trial({.policy = policy_for(settings, {}),
+                     .limits = size_limits_for(settings),
+                     .fixed_prior = arguments.scores && arguments.prior ? arguments.prior : settings.prior,
+                     .warmup = arguments.warmup,
+                     .errors_only = arguments.feedback == "errors"});
+  const auto read_from = [&](std::size_t start) {
+    const auto some = std::span(messages).subspan(start, std::min(messages_at_once, messages.size() - start));
+    return std::async(std::launch::async, read_all, some, std::cref(reader));
+  };
+  std::vector<Trial> trials;
+  {
+    const Progress progress(messages.size());
+    auto next = read_from(0);
+    for (std::size_t played = 0; played < messages.size(); progress.show(played)) {
+      const std::vector<Reading> readings = next.get();
+      next = read_from(played + readings.size());
+      for (const auto& [id, features] : readings) {
+        if (const auto scored = trial.play(id, features, messages[played++].label)) trials.push_back(*scored);
+      }
+    }
+  }
+
+  if (arguments.scores) {
+    for (const Trial& scored : trials) fmt::print("{} {}\n", name_of(scored.label), scored.log_odds);
+  } else {
+    const EvalQuestion question{settings.threshold, arguments.prior, arguments.cost};
+    fmt::print("{}",
+               arguments.json ? eval_report_json(trials, question) : eval_report_text(trials, question));
+  }
+  return EX_OK;
+}
+
+}  // namespace junkd::cli

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "daemon/service/service.hpp"
+
+namespace junkd::control {
+
+// Whether `request`, a frame's content, can be answered on a network thread.
+bool is_quick(std::string_view request);
+
+// Carries out a request for the account `uid`. `reply` is given a frame, once, perhaps later and on another
+// thread. `request` is not used after the call.
+void dispatch(Service& service, uid_t uid, std::string_view request,
+              const std::function<void(std::string)>& reply);
+
+}  // namespace junkd::control

@@ -1,0 +1,79 @@
+#include "daemon/service/listings.hpp"
+
+#include <algorithm>
+#include <map>
+#include <ranges>
+#include <unordered_map>
+
+namespace junkd {
+namespace {
+
+// The lessons of a batch or a user.
+struct Group {
+  const Lesson* latest = nullptr;
+  Time latest_at;
+  PerLabel<std::size_t> count;
+
+  void add(const Lesson& lesson) {
+    if (latest == nullptr || lesson.teaching.at > latest_at) {
+      latest = &lesson;
+      latest_at = lesson.teaching.at;
+    }
+    ++count[lesson.teaching.label];
+  }
+};
+
+std::vector<Group> newest(const auto& groups_by_key, std::size_t limit) {
+  std::vector<Group> groups(std::min(limit, groups_by_key.size()));
+  std::ranges::partial_sort_copy(std::views::values(groups_by_key), groups, std::greater{}, &Group::latest_at,
+                                 &Group::latest_at);
+  return groups;
+}
+
+}  // namespace
+
+bool matches(const LessonFilter& filter, const LessonKey& key, const Teaching& teaching) {
+  return (!filter.user || *filter.user == key.user) && (!filter.batch || *filter.batch == teaching.batch) &&
+         (!filter.since || teaching.at >= *filter.since) && (!filter.until || teaching.at < *filter.until);
+}
+
+LessonListing list_lessons(const LessonBook& book, const LessonFilter& filter, std::size_t limit) {
+  std::unordered_map<std::int64_t, Group> batches;
+  std::unordered_map<std::string_view, Group> users;
+  LessonListing listing;
+  for (const Lesson& lesson : book.all()) {
+    if (!matches(filter, lesson.key, lesson.teaching)) continue;
+    batches[lesson.teaching.batch].add(lesson);
+    users[lesson.key.user].add(lesson);
+    ++(lesson.teaching.label == Label::spam ? listing.spam : listing.ham);
+  }
+  listing.total_batches = batches.size();
+  for (const auto& [lesson, at, count] : newest(batches, limit)) {
+    const Teaching& teaching = lesson->teaching;
+    listing.batches.push_back(
+        {teaching.batch, lesson->key.user, teaching.source, at, teaching.training, count.spam, count.ham});
+  }
+  for (const auto& [lesson, at, count] : newest(users, limit))
+    listing.users.push_back({lesson->key.user, at, count.spam, count.ham});
+  return listing;
+}
+
+ScoreRecord score_lessons(const Ledger& ledger, std::size_t min_lessons) {
+  ScoreRecord record;
+  for (const auto& [scope, shelf] : ledger.book().shelves()) {
+    const Calibration calibration = ledger.model().standing(scope, min_lessons).calibration;
+    for (const Label label : both_labels) {
+      std::size_t samples = 0;
+      std::size_t corrections = 0;
+      for (const Lesson* lesson : std::views::reverse(shelf.lessons[label])) {
+        const Teaching& teaching = lesson->teaching;
+        if (++(teaching.fair_sample ? samples : corrections) > Calibration::window) continue;
+        (teaching.fair_sample ? record.sorted_mail : record.corrections)
+            .push_back({label, calibration.log_likelihood_ratio(teaching.before)});
+      }
+    }
+  }
+  return record;
+}
+
+}  // namespace junkd

@@ -1,0 +1,170 @@
+#include "daemon/service/service.hpp"
+
+#include <vector>
+
+#include "daemon/cluster/replicator.hpp"
+#include "daemon/service/listings.hpp"
+#include "daemon/service/live_state.hpp"
+#include "daemon/service/log.hpp"
+#include "daemon/service/teach_job.hpp"
+#include "daemon/service/writer.hpp"
+
+namespace junkd {
+namespace {
+
+LessonFilter with_user_mapped(LessonFilter filter, const View& view) {
+  if (filter.user) filter.user = view.user_for(*filter.user);
+  return filter;
+}
+
+}  // namespace
+
+struct Service::Parts {
+  Parts(Settings settings, Role opened_as) : role(opened_as), live(std::move(settings)), writer(live, role) {
+    if (role == Role::daemon && !live.view()->settings->cluster.empty()) replicator.emplace(live, writer);
+  }
+
+  const Role role;
+  std::vector<ServiceObserver*> observers;
+  LiveState live;
+  Writer writer;
+  std::optional<Replicator> replicator;
+};
+
+Service::Service(Settings settings, Role role) : parts_(std::make_unique<Parts>(std::move(settings), role)) {}
+
+Service::~Service() = default;
+
+std::shared_ptr<const Settings> Service::settings() const { return parts_->live.view()->settings; }
+
+void Service::reload(Settings settings) { parts_->live.set_settings(std::move(settings)); }
+
+void Service::shut_down() {
+  if (parts_->replicator) parts_->replicator->stop();
+  parts_->writer.shut_down();
+}
+
+void Service::observe(ServiceObserver& observer) { parts_->observers.push_back(&observer); }
+
+Judgement Service::scan(std::string_view message, const Envelope& envelope) noexcept {
+  const auto start = std::chrono::steady_clock::now();
+  Judgement judgement = classify(message, envelope.recipient);
+  if (parts_->role != Role::daemon) return judgement;
+  const auto took = std::chrono::steady_clock::now() - start;
+  try {
+    parts_->live.observe(judgement);
+    log_scan(envelope, judgement, took);
+    for (ServiceObserver* observer : parts_->observers) observer->scanned(message, envelope, judgement, took);
+  } catch (
+      const std::exception&) {  // NOLINT(bugprone-empty-catch): the verdict matters more than its records
+  }
+  return judgement;
+}
+
+Judgement Service::classify(std::string_view message, std::string_view user) const noexcept {
+  try {
+    const auto view = parts_->live.view();
+    // The cause names files, and a reason goes into the headers of mail.
+    if (!view->model) return {.reason = "the database cannot be used"};
+    const Policy policy = parts_->live.policy(*view->settings);
+    const Features features = view->reader->read(message);
+    return judge(features, view->model->look_up(features, view->user_for(user), policy.min_lessons), policy);
+  } catch (const std::exception& error) {
+    return {.reason = error.what()};
+  }
+}
+
+Explanation Service::explain(std::string_view message, std::string_view user) const {
+  const auto view = parts_->live.view();
+  if (!view->model) return {.judgement = classify(message, user)};
+  const Policy policy = parts_->live.policy(*view->settings);
+  const NamedFeatures named = view->reader->read_with_names(message);
+  return junkd::explain(named, view->model->look_up(named.features, view->user_for(user), policy.min_lessons),
+                        policy);
+}
+
+void Service::teach(TeachRequest request, std::function<void(TeachReport)> done) {
+  Parts& parts = *parts_;
+  const auto job = std::make_shared<TeachJob>(std::move(request));
+  auto finish = [&parts, job, done = std::move(done)](const std::optional<Error>& failure) {
+    if (failure) job->report = {.failure = Error(failure->fault(), failure->what())};
+    if (parts.role == Role::daemon) log_teaching(job->request(), job->report);
+    for (ServiceObserver* observer : parts.observers) observer->taught(job->request(), job->report);
+    done(std::move(job->report));
+  };
+  try {
+    if (parts.replicator) parts.replicator->await_hash_seed();
+    job->read(*parts.live.view());
+  } catch (const Error& error) {
+    return finish(error);
+  }
+  parts.writer.change_later([&parts, job](OpenModel& model) { job->learn(model, parts.live); },
+                            std::move(finish));
+}
+
+std::string Service::user_for(std::string_view address) const {
+  return parts_->live.view()->user_for(address);
+}
+
+Status Service::status() const {
+  const auto view = parts_->live.view();
+  const Settings& settings = *view->settings;
+  Status status = view->status;
+  status.daemon = parts_->role == Role::daemon;
+  status.lacks = "needs a database that it can use";
+  if (view->model) {
+    status.lacks =
+        what_is_lacking(view->model->standing(site_scope, settings.min_lessons), settings.min_lessons);
+    status.users_ready_alone = view->model->users_ready_alone(settings.min_lessons);
+  }
+  status.ready = status.lacks.empty();
+  status.prior = parts_->live.policy(settings).prior;
+  status.threshold = settings.threshold;
+  status.scanned = parts_->live.traffic().scanned;
+  if (parts_->replicator) {
+    status.cluster = parts_->replicator->status();
+  } else if (!settings.cluster.empty()) {
+    status.cluster = ClusterStatus{.outbox = view->outbox.value_or(0), .problem = "no daemon runs"};
+  }
+  return status;
+}
+
+LessonListing Service::lessons(const LessonFilter& filter, std::size_t limit) const {
+  const LessonFilter mapped = with_user_mapped(filter, *parts_->live.view());
+  LessonListing listing;
+  parts_->writer.read([&](OpenModel& model) { listing = list_lessons(model.ledger->book(), mapped, limit); });
+  return listing;
+}
+
+LessonListing Service::undo(const LessonFilter& filter, std::size_t limit) {
+  const LessonFilter mapped = with_user_mapped(filter, *parts_->live.view());
+  LessonListing listing;
+  parts_->writer.change([&](OpenModel& model) {
+    listing = list_lessons(model.ledger->book(), mapped, limit);
+    model.learner.undo(
+        [&](const LessonKey& key, const Teaching& teaching) { return matches(mapped, key, teaching); },
+        time_now());
+  });
+  if (parts_->role == Role::daemon) log_undo(listing);
+  return listing;
+}
+
+ScoreRecord Service::score_record() const {
+  ScoreRecord record;
+  parts_->writer.read(
+      [&](OpenModel& model) { record = score_lessons(*model.ledger, settings()->min_lessons); });
+  return record;
+}
+
+CheckReport Service::check() {
+  CheckReport report;
+  parts_->writer.check([&](OpenModel& model) {
+    model.store.check(*model.ledger);
+    report = {model.ledger->book().all().size(), model.ledger->model().counts().size()};
+  });
+  return report;
+}
+
+void Service::restore() { parts_->writer.restore(); }
+
+}  // namespace junkd
