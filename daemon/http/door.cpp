@@ -12,6 +12,7 @@
 #include "daemon/http/protocol.hpp"
 #include "daemon/http/responses.hpp"
 #include "daemon/http/token.hpp"
+#include "daemon/service/health.hpp"
 
 namespace junkd {
 
@@ -19,22 +20,11 @@ using namespace http;
 
 namespace {
 
-constexpr std::string_view probe_message =
-    "From: Health check <probe@junkd.invalid>\n"
-    "Subject: =?UTF-8?Q?Is_mail_being_read=3F?=\n"
-    "Content-Type: text/html; charset=UTF-8\n"
-    "\n"
-    "<p>This message goes the whole way from bytes to a verdict.</p>\n";
-
 Response health(const Service& service) {
-  const Judgement judgement = service.classify(probe_message, "");
   const Status status = service.status();
-  if (status.problem.empty() && judgement.verdict != Verdict::error) {
-    return json_response({{"healthy", true}, {"ready", status.ready}});
-  }
-  return json_response(
-      {{"healthy", false}, {"error", status.problem.empty() ? judgement.reason : status.problem}},
-      Code::unavailable);
+  const std::string problem = health_problem(service.classify(health_probe, ""), status);
+  if (problem.empty()) return json_response({{"healthy", true}, {"ready", status.ready}});
+  return json_response({{"healthy", false}, {"error", problem}}, Code::unavailable);
 }
 
 std::optional<Response> page_file(std::string_view path) {

@@ -13,7 +13,7 @@ void FeedbackMarks::note(const TeachRequest& request, const TeachReport& report,
     const std::scoped_lock lock(mutex_);
     erase(id);
     if (!label) continue;
-    marks_[id] = {{*label, request.user, report.batch}, next_number_};
+    marks_[id] = {{*label, request.user, report.batch, request.given_at.value_or(time_now())}, next_number_};
     oldest_first_[next_number_++] = id;
     while (marks_.size() > capacity) erase(oldest_first_.begin()->second);
   }

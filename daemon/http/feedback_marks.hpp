@@ -20,6 +20,7 @@ class FeedbackMarks {
     Label label = Label::ham;
     std::string user;
     std::int64_t batch = 0;  // an undo does not pass by here: the mark holds only while this batch stands
+    Time noted;
   };
 
   explicit FeedbackMarks(FeatureReader::Options options) : reader_(std::move(options)) {}

@@ -9,9 +9,9 @@
 
 #include "core/ascii.hpp"
 #include "core/error.hpp"
-#include "core/mail/message_buffer.hpp"
 #include "daemon/http/responses.hpp"
 #include "daemon/http/text.hpp"
+#include "daemon/http/upload.hpp"
 
 namespace junkd::http {
 namespace {
@@ -38,9 +38,9 @@ std::size_t append_buffers(const Buffers& buffers, Sink& sink) {
   return boost::asio::buffer_size(buffers);
 }
 
-// Beast's Body concept. Without a buffer the body is read and dropped.
+// Beast's Body concept. Without an Upload the body is read and dropped.
 struct MailBody {
-  using value_type = std::optional<MessageBuffer>;
+  using value_type = std::optional<Upload>;
 
   class reader {
    public:
@@ -119,7 +119,7 @@ class HttpConversation final : public Conversation {
 
   [[nodiscard]] std::size_t bytes_held() const override {
     const auto& mail = parser_->get().body();
-    return unparsed_.size() + header_bytes_ + (mail ? mail->view().size() : 0);
+    return unparsed_.size() + header_bytes_ + (mail ? mail->bytes_held() : 0);
   }
 
  private:

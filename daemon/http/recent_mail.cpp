@@ -22,26 +22,42 @@ constexpr std::size_t max_source_bytes = std::size_t{32} << 10;
 // Mail of which the model is surer than this, either way, has little left to teach.
 constexpr double sure_posterior = 0.99;
 
+// A lesson is dated when it is given, and marked when it has been learnt.
+constexpr std::chrono::hours longest_wait_to_learn{1};
+
 struct Row {
   History::Entry message;
   Judgement now;
   std::optional<FeedbackMarks::Mark> mark;
 };
 
-bool still_stands(const Service& service, std::int64_t batch) {
+void drop_undone_marks(const Service& service, std::vector<Row>& rows) {
+  Time oldest = Time::max();
+  for (const Row& row : rows) oldest = row.mark ? std::min(oldest, row.mark->noted) : oldest;
+  if (oldest == Time::max()) return;
+
+  std::vector<BatchSummary> standing;
   try {
-    return service.lessons({.batch = batch}, 1).total_batches > 0;
+    standing = service.lessons({.since = oldest - longest_wait_to_learn}, SIZE_MAX).batches;
   } catch (const Error&) {
-    return true;  // recent mail is most wanted when something is wrong
+    return;  // recent mail is most wanted when something is wrong
+  }
+  for (Row& row : rows) {
+    if (row.mark && std::ranges::find(standing, row.mark->batch, &BatchSummary::batch) == standing.end()) {
+      row.mark.reset();
+    }
   }
 }
 
-Row look_at(const Backend& backend, const History::Entry& message) {
-  Row row{message, backend.service.classify(message->kept, message->recipient),
-          backend.watcher.marks().find(message->kept)};
-  if (row.now.verdict != Verdict::error) message->latest_log_odds = row.now.log_odds();
-  if (row.mark && !still_stands(backend.service, row.mark->batch)) row.mark.reset();
-  return row;
+std::vector<Row> look_at(const Backend& backend, std::span<const History::Entry> messages) {
+  std::vector<Row> rows;
+  for (const auto& message : messages) {
+    const Judgement now = backend.service.classify(message->kept, message->recipient);
+    if (now.verdict != Verdict::error) message->latest_log_odds = now.log_odds();
+    rows.push_back({message, now, backend.watcher.marks().find(message->kept)});
+  }
+  drop_undone_marks(backend.service, rows);
+  return rows;
 }
 
 boost::json::object describe(const Row& row) {
@@ -100,11 +116,8 @@ boost::json::object list_recent(const Backend& backend, const Request& request) 
   }
 
   const auto offset = std::min<std::size_t>(whole_number(request, "offset").value_or(0), messages.size());
-  std::vector<Row> rows;
-  for (const auto& message :
-       std::span(messages).subspan(offset, std::min(page_size, messages.size() - offset))) {
-    rows.push_back(look_at(backend, message));
-  }
+  auto rows =
+      look_at(backend, std::span(messages).subspan(offset, std::min(page_size, messages.size() - offset)));
   if (view == "unsure") {
     std::ranges::sort(rows, {}, [](const Row& row) {
       return std::tuple(row.mark.has_value(), std::abs(row.now.log_odds()), -row.message->id);
@@ -124,7 +137,7 @@ boost::json::object show_recent(const Backend& backend, const Request& request) 
   const auto id = whole_number(request, "id");
   if (!id) throw Error(Fault::usage, "give the id of a recent message");
   const History::Entry message = backend.watcher.history().find(*id);
-  boost::json::object json = describe(look_at(backend, message));
+  boost::json::object json = describe(look_at(backend, {&message, 1}).front());
   json["source"] = std::string_view(message->kept).substr(0, max_source_bytes);
   return json;
 }

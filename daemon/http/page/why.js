@@ -100,7 +100,7 @@ function pasteForm(result) {
   /** @param {Event} event */
   const submit = (event) => {
     event.preventDefault();
-    return explain(new Blob([text.value.trimStart()]));
+    return explain(new Blob([text.value]));
   };
   return html("form", { class: "card", submit },
     html("label", { for: "source" }, "Paste a message with its headers, or pick one from ",
