@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <unordered_set>
 #include <utility>
 
@@ -41,6 +42,18 @@ bool tagged_as_spam(std::string_view message, std::string_view verdict_header) {
       return ascii::trim(header->value).starts_with("spam");
   }
   return false;
+}
+
+// Delivery names a file, writes it and puts it in new/ in one go. A move leaves its mtime alone, but changes
+// its ctime and, in Dovecot, the time in its name (SECONDS.Mmicroseconds).
+bool written_in_place(const std::string& name, const struct stat& status) {
+  constexpr double kernel_tick = 0.02;  // seconds by which a file's time may trail the clock
+  double named = std::strtod(name.c_str(), nullptr);
+  if (const auto mark = name.find(".M"); mark != std::string::npos)
+    named += std::strtod(&name[mark + 2], nullptr) / 1e6;
+  const double written =
+      static_cast<double>(status.st_mtim.tv_sec) + static_cast<double>(status.st_mtim.tv_nsec) / 1e9;
+  return named <= written + kernel_tick && status.st_ctime - status.st_mtime <= clock_grain;
 }
 
 // One of the directories that hold messages: a folder's new/ or cur/.
@@ -124,8 +137,7 @@ class Comparison {
       if (status->st_nlink > 1) linked_[status->st_ino] = key;
 
       const bool only_renamed = departed.erase(fingerprint) > 0;
-      if (only_take_stock || only_renamed || !user_moved_in(*headers, fingerprint, *file.shelf, *status))
-        continue;
+      if (only_take_stock || only_renamed || !user_moved_in(*headers, fingerprint, file, *status)) continue;
       if (!add_lesson(*file.shelf, file.name, Label::spam)) ledger_.junk.erase(key);
     }
 
@@ -136,11 +148,10 @@ class Comparison {
   }
 
  private:
-  [[nodiscard]] bool user_moved_in(std::string_view headers, std::uint64_t fingerprint, const Shelf& shelf,
+  [[nodiscard]] bool user_moved_in(std::string_view headers, std::uint64_t fingerprint, const JunkFile& file,
                                    const struct stat& status) const {
     if (std::ranges::find(ledger_.rescued, fingerprint) != ledger_.rescued.end()) return true;
-    // A move changes a file's ctime but not its mtime.
-    const bool delivered_here = shelf.is_new && status.st_ctime - status.st_mtime <= clock_grain;
+    const bool delivered_here = file.shelf->is_new && written_in_place(file.name, status);
     return !delivered_here && !tagged_as_spam(headers, verdict_header_);
   }
 

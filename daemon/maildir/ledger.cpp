@@ -3,14 +3,11 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-#include <cerrno>
 #include <fstream>
 #include <string>
-#include <system_error>
 
-#include "core/error.hpp"
+#include "core/file.hpp"
 
 namespace junkd::maildir {
 namespace {
@@ -23,7 +20,7 @@ std::optional<Ledger> Ledger::load(const std::filesystem::path& file) {
   if (!std::filesystem::exists(file)) return std::nullopt;
   std::ifstream input(file);
   // Starting afresh would lose the moves since the last look.
-  if (!input) throw Error(Fault::io, "cannot read " + file.string());
+  if (!input) throw file_error("read", file);
 
   Ledger ledger;
   int version = 0;
@@ -45,16 +42,9 @@ void Ledger::save(const std::filesystem::path& file) const {
   text += fmt::format("{}\n", fmt::join(rescued, " "));
 
   mkdir(file.parent_path().c_str(), 0700);
-  const std::string draft = file.string() + ".new";
-  const int descriptor = open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-  if (descriptor >= 0) errno = ENOSPC;  // a short write sets none
-  const bool saved = descriptor >= 0 && write(descriptor, text.data(), text.size()) == std::ssize(text) &&
-                     fsync(descriptor) == 0 && rename(draft.c_str(), file.c_str()) == 0;
-  const int code = errno;
-  if (descriptor >= 0) close(descriptor);
-  if (!saved) {
-    throw Error(Fault::io, fmt::format("cannot write {}: {}", draft, std::generic_category().message(code)));
-  }
+  const File draft(file.string() + ".new", O_WRONLY | O_CREAT | O_TRUNC);
+  draft.write(text);
+  rename_durably(draft, file);
 }
 
 }  // namespace junkd::maildir

@@ -1,7 +1,6 @@
 #include "daemon/maildir/maildir.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <glob.h>
 #include <unistd.h>
 
@@ -9,24 +8,17 @@
 #include <array>
 #include <cerrno>
 #include <span>
-#include <system_error>
 
 #include "core/ascii.hpp"
-#include "core/error.hpp"
+#include "core/file.hpp"
 #include "core/mail/message_buffer.hpp"
 
 namespace junkd::maildir {
 namespace {
 
-[[noreturn]] void fail(const std::string& name, int code) {
-  throw Error(
-      code == EACCES ? Fault::not_permitted : Fault::io,
-      fmt::format("cannot read {}: {}", ascii::printable(name), std::generic_category().message(code)));
-}
-
 // A file that was renamed meanwhile, or a link, is nothing to read. Any other failure must not pass for that.
 std::nullopt_t absent_or_fail(const std::string& name) {
-  if (errno != ENOENT && errno != ENOTDIR && errno != ELOOP) fail(name, errno);
+  if (errno != ENOENT && errno != ENOTDIR && errno != ELOOP) throw file_error("read", name);
   return std::nullopt;
 }
 
@@ -39,7 +31,7 @@ std::optional<Directory> Directory::open_at(int parent, const std::filesystem::p
   directory.stream_.reset(fdopendir(descriptor));
   if (!directory.stream_) {
     close(descriptor);
-    fail(name, ENOMEM);
+    throw std::bad_alloc();
   }
   return directory;
 }
@@ -63,7 +55,7 @@ void Directory::list(const std::function<void(const dirent&)>& visit) const {
     const std::string_view name = entry->d_name;
     if (name != "." && name != "..") visit(*entry);
   }
-  if (errno != 0) fail("a folder", errno);
+  if (errno != 0) throw file_error("list", "a folder");
 }
 
 std::optional<struct stat> Directory::status_of(const std::string& name) const {
@@ -80,17 +72,15 @@ std::optional<std::string> Directory::read(const std::string& name, std::size_t 
   const int descriptor =
       openat(dirfd(stream_.get()), name.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
   if (descriptor < 0) return absent_or_fail(name);
-  const std::unique_ptr<const int, void (*)(const int*)> closer(&descriptor,
-                                                                [](const int* open) { close(*open); });
+  const File file(descriptor, name);
 
+  constexpr std::size_t piece_size = 64 * 1024;
   MessageBuffer message;
-  std::array<char, 32 * 1024> piece;
-  for (std::size_t taken = 0; taken < limit && !message.full();) {
-    const ssize_t size = ::read(descriptor, piece.data(), std::min(piece.size(), limit - taken));
-    if (size < 0) fail(name, errno);
-    if (size == 0) break;
-    message.append({piece.data(), static_cast<std::size_t>(size)});
-    taken += static_cast<std::size_t>(size);
+  std::string piece;
+  for (std::size_t taken = 0; taken < limit && !message.full(); taken += piece_size) {
+    piece.clear();
+    if (file.read(piece, piece_size) == 0) break;
+    message.append(piece);
   }
   return std::move(message).take();
 }

@@ -27,7 +27,7 @@ class Directory {
   void list(const std::function<void(const dirent&)>& visit) const;
   [[nodiscard]] std::optional<struct stat> status_of(const std::string& name) const;
 
-  // The part of a message that junkd reads, from at most `limit` bytes of the file.
+  // The part of a message that junkd reads, from about `limit` bytes of the file at most.
   [[nodiscard]] std::optional<std::string> read(const std::string& name, std::size_t limit) const;
 
  private:
