@@ -16,10 +16,12 @@
 #include <cstdlib>
 
 #include "core/ascii.hpp"
-#include "core/error.hpp"
+#include "core/file.hpp"
 
 namespace junkd::doctor {
 namespace {
+
+constexpr std::size_t largest_output = 4 * 1024 * 1024;
 
 std::optional<std::string> find_program(const std::string& name) {
   const char* path = std::getenv("PATH");
@@ -51,11 +53,7 @@ std::optional<std::string> output_of(std::vector<std::string> command) {
   close(ends[1]);
 
   std::string output;
-  std::array<char, 4096> piece;
-  for (ssize_t size = 0; (size = read(ends[0], piece.data(), piece.size())) > 0;) {
-    output.append(piece.data(), static_cast<std::size_t>(size));
-  }
-  close(ends[0]);
+  File(ends[0], *program).read(output, largest_output);
   int status = 0;
   if (!started || waitpid(child, &status, 0) < 0 || status != 0) {
     throw Error(Fault::unavailable, fmt::format("`{}` failed", fmt::join(command, " ")));

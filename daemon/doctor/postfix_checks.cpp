@@ -179,7 +179,7 @@ void check_service(const Postconf& postconf, const SmtpService& service, const A
     findings.ok(fmt::format("Postfix's {} names junkd as a milter", service.name));
   }
 
-  if (ours.kind == Address::Kind::local) {
+  if (ours.kind == Address::Kind::local && spelling_for(ours, queue, service.chrooted)) {
     check_socket_access(ours.place, postconf.get("mail_owner"), service.chrooted ? queue : "/", findings);
   }
   if (postconf.get(service, "receive_override_options").find("no_milters") != std::string::npos) {
