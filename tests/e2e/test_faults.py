@@ -1,0 +1,212 @@
+"""Whatever breaks, mail keeps flowing, good mail is not tagged, and no acknowledged lesson is lost."""
+
+import os
+import random
+import resource
+import shutil
+import sqlite3
+import subprocess
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, suppress
+
+import pytest
+
+from rigs.accounts import as_account, hand_over
+from rigs.lessons import lesson_counts
+from rigs.machine import connect, needs_root, wait_for
+from rigs.made_up_mail import write_maildir
+from rigs.milter_client import MilterClient, packet, scan
+
+PAGE = 4096
+
+
+def assert_filters(junkd, mail):
+    assert scan(junkd.milter, mail.ham()).flag == "NO"
+    assert scan(junkd.milter, mail.spam()).flag == "YES"
+
+
+def assert_passes_all_mail(junkd, mail):
+    for message in mail.ham(), mail.spam():
+        answer = scan(junkd.milter, message)
+        assert (answer.action in "ac", answer.flag, answer.verdict) == (True, "NO", "error")
+
+
+def healthy(junkd):
+    return junkd.run("health", check=False).returncode == 0
+
+
+@pytest.fixture
+def small_disk(scratch):
+    needs_root("a file system")
+    disk = scratch / "disk"
+    disk.mkdir()
+    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=32m,mode=755", "tmpfs", disk], check=True)
+    yield disk
+    subprocess.run(["umount", "--lazy", disk], check=True)
+
+
+def fill(disk):
+    with (disk / "filler").open("wb", buffering=0) as filler, suppress(OSError):
+        while filler.write(bytes(1 << 20)):
+            pass
+    assert shutil.disk_usage(disk).free == 0
+
+
+@pytest.mark.parametrize("full_from_the_start", [False, True])
+def test_on_a_full_disk_learning_fails_clearly_and_recovers(trained, small_disk, mail, full_from_the_start):
+    spam, ham = lesson_counts(trained)
+    trained.state = shutil.copytree(trained.state, small_disk / "state")
+    if not full_from_the_start:
+        trained.start()
+    fill(small_disk)
+    if full_from_the_start:
+        trained.start()
+
+    missed = mail.novel(like="ham")
+    refusal = trained.run("learn", "spam", stdin=missed, check=False)
+    assert refusal.returncode in (os.EX_IOERR, os.EX_TEMPFAIL)
+    assert b"full" in refusal.stderr or b"space" in refusal.stderr
+    assert scan(trained.milter, missed).flag == "NO"
+    if not full_from_the_start:
+        assert_filters(trained, mail)
+
+    (small_disk / "filler").unlink()
+    wait_for(lambda: healthy(trained), "the recovery")
+    trained.learn("spam", missed)
+    assert scan(trained.milter, missed).flag == "YES"
+    assert lesson_counts(trained) == (spam + 1, ham)
+    trained.run("check")
+
+
+@pytest.mark.concurrent
+def test_a_locked_database_delays_only_learning(daemon, mail):
+    missed = mail.novel(like="ham")
+    with ThreadPoolExecutor() as pool, closing(sqlite3.connect(daemon.state / "junkd.db", 60)) as intruder:
+        intruder.execute("BEGIN EXCLUSIVE")
+        learning = pool.submit(daemon.run, "learn", "spam", stdin=missed, check=False)
+        for _ in range(20):
+            assert_filters(daemon, mail)
+        assert daemon.status()["ready"]
+        assert not learning.done() or learning.result().returncode != 0
+        intruder.rollback()
+    if learning.result().returncode != 0:
+        assert b"locked" in learning.result().stderr
+        daemon.learn("spam", missed)
+    assert scan(daemon.milter, missed).flag == "YES"
+
+
+def test_a_damaged_database_tags_nothing_and_a_restore_gives_the_same_scores(trained, scratch, mail):
+    probes = [mail.ham(), mail.spam(), mail.novel(like="ham")]
+    scores = [trained.classify(probe)["log_odds"] for probe in probes]
+    trained.start().run("backup", scratch / "backup")
+    trained.stop()
+    with (trained.state / "junkd.db").open("r+b") as database:
+        size = database.seek(0, os.SEEK_END)
+        database.seek(PAGE)
+        database.write(random.Random(1).randbytes(size - PAGE))
+
+    assert_passes_all_mail(trained.start(), mail)
+    assert not healthy(trained)
+    assert "junkd restore" in trained.log()
+    trained.stop()
+    trained.run("restore", scratch / "backup")
+    trained.start().run("health")
+    assert [trained.classify(probe)["log_odds"] for probe in probes] == scores
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_one_damaged_page_is_reported_and_tags_no_good_mail(trained, mail, seed):
+    chance = random.Random(seed)
+    with closing(sqlite3.connect(trained.state / "junkd.db")) as database:
+        start, size = chance.choice(database.execute("SELECT pgoffset, pgsize FROM dbstat").fetchall())
+    with (trained.state / "junkd.db").open("r+b") as file:
+        file.seek(start)
+        file.write(chance.randbytes(size))
+
+    report = trained.run("check", check=False)
+    assert report.returncode != 0 and b"junkd restore" in report.stdout + report.stderr
+    trained.start()
+    for _ in range(10):
+        assert scan(trained.milter, mail.ham()).flag == "NO"
+
+
+def test_an_unreadable_database_fails_the_health_check_until_it_is_readable(trained, mail):
+    database = trained.state / "junkd.db"
+    hand_over(trained.state, "daemon")
+    shutil.chown(database, "root")
+    trained.start(**as_account("daemon", trained.folder))
+    assert_passes_all_mail(trained, mail)
+    verdict = trained.run("health", check=False)
+    assert verdict.returncode != 0 and str(database).encode() in verdict.stdout + verdict.stderr
+
+    shutil.chown(database, "daemon")
+    wait_for(lambda: healthy(trained), "the recovery")
+    assert_filters(trained, mail)
+
+
+@pytest.mark.unsanitized
+def test_without_free_descriptors_open_connections_work_and_new_ones_wait(daemon, mail):
+    limits = resource.prlimit(daemon.pid, resource.RLIMIT_NOFILE)
+    with MilterClient(daemon.milter) as open_before, ThreadPoolExecutor() as pool:
+        resource.prlimit(daemon.pid, resource.RLIMIT_NOFILE, (3, limits[1]))
+        waiting = pool.submit(scan, daemon.milter, mail.spam())
+        daemon.wait_for_log("open files")
+        assert open_before.scan(mail.ham()).flag == "NO"
+        assert open_before.scan(mail.spam()).flag == "YES"
+        resource.prlimit(daemon.pid, resource.RLIMIT_NOFILE, limits)
+        assert waiting.result().flag == "YES"
+    daemon.learn("spam", mail.spam())
+    assert daemon.log().count("open files") < 20
+
+
+@pytest.mark.concurrent
+def test_a_thousand_stalled_clients_do_not_stop_mail(daemon, mail):
+    most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    unfinished = mail.ham()
+    with ExitStack() as stalled:
+        for _ in range(250):
+            stalled.enter_context(connect(daemon.milter))
+            stalled.enter_context(connect(f"unix:{daemon.state}/control.sock"))
+            stalled.enter_context(connect(daemon.milter)).sendall(packet(b"O", bytes(12))[:7])
+            stalled.enter_context(MilterClient(daemon.milter)).begin(unfinished)
+        assert_filters(daemon, mail)
+        daemon.learn("spam", mail.spam())
+        daemon.run("health")
+
+
+@pytest.mark.unsanitized
+def test_a_hundred_kills_during_learning_lose_no_acknowledged_lesson(trained, scratch, mail):
+    spam, ham = lesson_counts(trained)
+    acknowledged, chance, next_mail = [], random.Random(1), threading.Lock()
+
+    def teach(killed):
+        while not killed.is_set():
+            with next_mail:
+                message = mail.novel(like="spam")
+            if trained.run("learn", "spam", stdin=message, check=False).returncode == 0:
+                acknowledged.append(message)
+
+    for _ in range(100):
+        trained.start()
+        killed, so_far = threading.Event(), len(acknowledged)
+        with ThreadPoolExecutor() as pool:
+            teachers = [pool.submit(teach, killed) for _ in range(3)]
+            try:
+                wait_for(lambda: len(acknowledged) > so_far, "a lesson")
+                time.sleep(chance.uniform(0, 0.03))
+            finally:
+                killed.set()
+                trained.kill()
+        for teacher in teachers:
+            teacher.result()
+
+    trained.start().run("check")
+    wait_for(lambda: not any((trained.state / "spool").iterdir()), "the spool to empty")
+    standing = lesson_counts(trained)[0]
+    assert standing >= spam + len(acknowledged)
+    trained.run("learn", "forget", write_maildir(scratch / "acknowledged", acknowledged))
+    assert lesson_counts(trained) == (standing - len(acknowledged), ham)
+    trained.run("check")
