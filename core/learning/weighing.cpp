@@ -32,7 +32,7 @@ Weights correcting_weights(const Features& features, const Lookup& lookup, const
     Evidence after = weigh(features, learnt.tallies, learnt.totals);
     if (!needs_no_correction(log_odds_of(after, lookup, policy), label, policy)) return false;
     // A copy from elsewhere gains nothing from what the lesson says about this sender.
-    for (const Field field : {Field::path, Field::addresses}) {
+    for (const Field field : {Field::path, Field::addresses, Field::spelling}) {
       after.by_field[static_cast<std::size_t>(field)] = before.by_field[static_cast<std::size_t>(field)];
     }
     return strength >= strongest_for_copies ||
@@ -77,7 +77,7 @@ void weigh_lesson(Lesson& lesson, const Features& features, Ledger& ledger, cons
   Lookup lookup = ledger.model().look_up(features, lesson.scope(), policy.min_lessons);
   teaching.before = weigh(features, lookup.tallies, lookup.totals);
   if (teaching.fair_sample) {
-    teaching.weights = lesson_weights(lesson_strength(teaching.before, teaching.label), features);
+    teaching.weights = training_weights(teaching.before, teaching.label, features, lookup.totals);
     return;
   }
   const bool tagged = verdict_at(log_odds_of(teaching.before, lookup, policy), policy) == Verdict::spam;

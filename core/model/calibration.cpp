@@ -12,10 +12,13 @@ using Vector = std::array<double, parameter_count>;
 using Matrix = std::array<Vector, parameter_count>;
 
 // A Gaussian prior holds the fit in place while samples are few.
-constexpr double usual_field_weight = 1.2;
+constexpr double usual_field_weight = 1;
 constexpr double field_weight_precision = 4;
-constexpr double bias_precision = 1;
+constexpr double bias_precision = 3;
 constexpr double lowest_field_weight = 0.2;
+
+// The first lessons of a class were weighed by a model that had not met it, unlike any that judges mail.
+constexpr std::size_t unrepresentative_samples = 6;
 
 constexpr int most_iterations = 25;
 constexpr double longest_step = 0.5;
@@ -41,19 +44,39 @@ Vector solve(Matrix matrix, Vector right) {
   return right;
 }
 
+// The share of labels that are simply wrong, judged by how many contradict overwhelming evidence.
+double wrong_label_rate(const Calibration::Samples& samples) {
+  constexpr double overwhelming_margin = 3;
+  constexpr double honest_surprises = 2;
+  constexpr double weight_of_trust = 300;  // in samples
+  double overwhelming = 0;
+  double contradicted = 0;
+  for (const Label label : both_labels) {
+    for (const Evidence& evidence : samples[label]) {
+      const double margin = evidence.margin(label);
+      overwhelming += std::abs(margin) > overwhelming_margin ? 1 : 0;
+      contradicted += margin < -overwhelming_margin ? 1 : 0;
+    }
+  }
+  return std::clamp((contradicted - honest_surprises) / (overwhelming + weight_of_trust), 1e-9, 0.2);
+}
+
 // The slope and curvature of the log posterior of the parameters.
 struct NewtonSystem {
+  double label_log_odds = 0;  // that a label is right
   Vector slope{};
   Matrix curvature{};
 
   void add_sample(const Evidence& evidence, Label label, double log_odds) {
-    constexpr double beyond_doubt = 12;
+    constexpr double beyond_doubt = 10;
     if (sign_of(label) * log_odds > beyond_doubt) return;
     Vector input{};
     std::ranges::copy(evidence.by_field, input.begin());
     input.back() = evidence.familiarity;
     const double posterior = sigmoid(log_odds);
-    const double error = (label == Label::spam ? 1 : 0) - posterior;
+    // The target is the chance of spam given the label too: an EM step for labels flipped at random.
+    const double target = sigmoid(log_odds + sign_of(label) * label_log_odds);
+    const double error = target - posterior;
     for (std::size_t row = 0; row < parameter_count; ++row) {
       slope[row] += error * input[row];
       const double bend = posterior * (1 - posterior) * input[row];
@@ -72,14 +95,20 @@ struct NewtonSystem {
 
 Calibration::Calibration() { field_weights_.fill(usual_field_weight); }
 
-Calibration Calibration::fit(const Samples& samples) {
+Calibration Calibration::fit(const Samples& all) {
+  Samples samples;
+  for (const Label label : both_labels) {
+    samples[label] = all[label].subspan(std::min(unrepresentative_samples, all[label].size()));
+  }
   Calibration fitted;
   if (samples.ham.empty() || samples.spam.empty()) return fitted;
   const double sample_log_odds =
       std::log(static_cast<double>(samples.spam.size()) / static_cast<double>(samples.ham.size()));
 
+  const double label_log_odds = -logit(wrong_label_rate(samples));
+
   for (int iteration = 0; iteration < most_iterations; ++iteration) {
-    NewtonSystem system;
+    NewtonSystem system{label_log_odds};
     for (const Label label : both_labels) {
       for (const Evidence& evidence : samples[label]) {
         system.add_sample(evidence, label, sample_log_odds + fitted.log_likelihood_ratio(evidence));

@@ -24,6 +24,8 @@ struct Evidence {
   PerField<float> by_field{};
   float familiarity = 0;  // 0 if no feature is known, and near 1 if many are
 
+  // How strongly the fields together agree with `label`.
+  [[nodiscard]] double margin(Label label) const;
   bool operator==(const Evidence&) const = default;
 };
 
@@ -36,6 +38,10 @@ double token_evidence(Tally tally, const Totals& totals, std::size_t field);
 // How much a message has to teach: about 1 if it is news, and 0 if the model knows its kind well.
 double lesson_strength(const Evidence& before, Label label);
 
+// The weights of sorted mail, whose label may now and then be wrong. `totals` are those that gave `before`.
+Weights training_weights(const Evidence& before, Label label, const Features& features, const Totals& totals);
+
+// The weights of a correction, whose label is believed.
 Weights lesson_weights(double strength, const Features& features);
 
 }  // namespace junkd
