@@ -35,7 +35,6 @@ interface Status {
   last_feedback: string | null;
   prior: number;
   threshold: number;
-  scanned: number;
   cluster?: { connected: boolean; outbox: number; problem: string | null };
 }
 

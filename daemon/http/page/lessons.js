@@ -65,7 +65,7 @@ export async function lessonsView(query) {
       card("By user", table("users", "Taught for", users.map((entry) => ({
         ...entry,
         about: [html("a", { href: `#lessons${queryString(filterFor(entry.user))}` }, nameOf(entry.user)),
-          note("last ", when(entry.last_taught_at))],
+          note("latest: ", when(entry.last_taught_at))],
         undo: undoing(`Undo every lesson for ${entry.user || "the whole site"}?`, filterFor(entry.user)),
       })))),
       card("By batch", table("batches", "Batch", batches.map((entry) => ({

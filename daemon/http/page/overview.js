@@ -33,10 +33,16 @@ function figure(title, value, detail) {
   return card(title, html("p", { class: "figure" }, value), note(detail));
 }
 
-/** @param {Status} status */
-function figures(status) {
+/**
+ * @param {Status} status
+ * @param {Period[]} periods
+ * @param {string} span
+ */
+function figures(status, periods, span) {
+  const judged = total(periods, ["ham", "unsure", "spam"]);
   return html("div", { class: "figures" },
-    figure("Share of spam", percent(status.prior), `the prior, after ${counted(status.scanned, "live message")}`),
+    figure(`Spam in the last ${span}`, judged ? `${number((100 * total(periods, ["spam"])) / judged, 1)}%` : "–",
+      `the prior is ${percent(status.prior)}`),
     figure("Missed spam", number(status.corrections_to_spam), "corrected to spam"),
     figure("Wrongly tagged", number(status.corrections_to_ham), "corrected to ham"),
     status.last_feedback
@@ -110,7 +116,7 @@ function timeline(periods, span) {
 }
 
 export async function overviewView() {
-  let span = "hour";
+  let span = "day";
   const summary = html("div", { class: "stack" });
   const chart = html("div");
 
@@ -118,7 +124,7 @@ export async function overviewView() {
     const asked = span;
     /** @type {[Status, {periods: Period[]}]} */
     const [status, activity] = await Promise.all([get("status"), get("activity", { span })]);
-    fill(summary, readiness(status), figures(status));
+    fill(summary, readiness(status), figures(status, activity.periods, asked));
     fill(chart, timeline(activity.periods, asked));
   };
   await refresh();

@@ -41,6 +41,6 @@ export function teachButtons(mail, mark, user, changed) {
       button("Spam", learn("spam"), "toned spam"), button("Ham", learn("ham"), "toned ham"));
   }
   return html("div", { class: "actions teach" },
-    html("span", { class: "taught" }, `Taught ${mark.label}`, mark.user && ` for ${mark.user}`),
+    html("span", { class: "taught" }, `Taught ${mark.label}`, mark.user && html("span", {}, ` for ${mark.user}`)),
     button("Undo", async () => changed(await teach(mail, "forget", mark.user))));
 }

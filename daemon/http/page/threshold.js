@@ -62,7 +62,8 @@ function picture(counts, tagIsRight) {
       html("li", { class: fate }, name, html("b", {}, number(counts[fate], counts[fate] < 10 ? 1 : 0))))),
     html("p", { id: "tag-is-right" },
       tagIsRight === null ? "Nothing would be tagged."
-        : `A tag is right ${number(100 * tagIsRight, 2)}% of the time.`));
+        : tagIsRight === 1 ? "None of the good mail seen so far would be tagged."
+          : `A tag is right ${number(100 * tagIsRight, 2)}% of the time.`));
 }
 
 /** @param {Band[]} bands */

@@ -16,7 +16,7 @@ const maxUploadBytes = 100 * 2 ** 20; // the daemon hangs up past this, which a 
  */
 function clueCard(title, label, clues) {
   return card(title, clues.length === 0 ? empty("Nothing.") : html("ol", { class: `clues ${label}` },
-    ...clues.slice(0, 8).map((clue) => html("li", {},
+    ...clues.slice(0, 10).map((clue) => html("li", {},
       html("bdi", { title: clue.token }, clue.token),
       html("small", {}, fieldNames[clue.field] || clue.field),
       html("b", {}, factor(clue.weight))))));
