@@ -62,13 +62,15 @@ def mistakes(bench: Bench, junkd: Junkd, corpus: Corpus, *flags: str) -> Corpus:
 def corrections(bench: Bench, corpus: Corpus) -> Row:
     with bench.daemon(bench.train(corpus[:500])) as daemon:
         wrong = mistakes(bench, daemon, corpus[500:])
+        if not wrong:
+            return Row(f"Mistakes to correct after 500 lessons of {corpus.name}", "", 0)
         flipped = 0
         for label, message in wrong.messages():
             daemon.learn(label, message)
             flipped += (daemon.classify(message)["verdict"] == "spam") == (label == "spam")
             daemon.learn("forget", message)  # so that each correction meets the same model
     return Row(f"Of {len(wrong)} mistakes after 500 lessons of {corpus.name}, put right by one correction",
-               "%", 100 * flipped / len(wrong) if wrong else 100, at_least=99)
+               "%", 100 * flipped / len(wrong), at_least=99)
 
 
 def careless_user(bench: Bench, corpus: Corpus) -> Row:

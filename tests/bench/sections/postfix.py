@@ -2,6 +2,7 @@
 
 import subprocess
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 from pathlib import Path
 
 from processes import serving, wall_seconds
@@ -32,7 +33,8 @@ def per_second(postfix: Postfix, message: Path, count: int) -> float:
 def measure(bench: Bench) -> Iterator[Row]:
     by_size = sorted(bench.corpora[0].paths(), key=lambda path: path.stat().st_size)
     message, count, port = by_size[len(by_size) // 2], bench.scaled(1500, 20), free_port()
-    with (bench.daemon() as daemon,
+    with (redirect_stdout(None),  # the rig prints its log for the sake of failing tests
+          bench.daemon() as daemon,
           serving([BINARY.with_name("idle_milter"), port], port, bench.folder() / "log"),
           discarding_postfix(bench.folder(), daemon.milter) as filtered,
           discarding_postfix(bench.folder(), f"inet:127.0.0.1:{port}") as unfiltered):
