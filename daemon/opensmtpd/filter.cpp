@@ -15,6 +15,9 @@ constexpr std::string_view registration =
     "register|filter|smtp-in|commit\n"
     "register|ready\n";
 
+// That of OpenSMTPD before 7.4.
+constexpr std::string_view old_protocol = "0.6";
+
 // Even when memory is short, a message is not judged on less than this.
 constexpr std::size_t least_judged = 1 << 20;
 
@@ -53,7 +56,7 @@ void Filter::handle(std::string_view line) {
   // An answer is addressed by the session and the token, which stand together in the request.
   const std::string_view token = take_field(line);
   const std::string_view address(id.data(), token.data() + token.size());
-  if (event == "data-line") return handle_data(session(id), address, line);
+  if (event == "data-line") return handle_data(session(id), address, line, version == old_protocol);
   if (event == "commit" && session(id).mail.is_rejected()) {
     send({"filter-result|", address, "|reject|", rejection_reply, "\n"});
   } else {
@@ -65,7 +68,7 @@ void Filter::handle_report(std::string_view version, std::string_view event, std
                            std::string_view details) {
   if (event == "link-auth") {
     // Version 0.7 moved the result to the front, because a user's name may contain the separator.
-    if (version == "0.6" ? details.ends_with("|pass") : details.starts_with("pass|")) {
+    if (version == old_protocol ? details.ends_with("|pass") : details.starts_with("pass|")) {
       session(id).authenticated = true;
     }
   } else if (event == "tx-begin") {
@@ -80,10 +83,8 @@ void Filter::handle_report(std::string_view version, std::string_view event, std
   }
 }
 
-void Filter::handle_data(Session& session, std::string_view address, std::string_view line) {
-  const MailInTransit::LineSink sink = [this, &address](std::string_view text) {
-    send({"filter-dataline|", address, text.starts_with('.') ? "|." : "|", text, "\n"});
-  };
+void Filter::handle_data(Session& session, std::string_view address, std::string_view line, bool old_smtpd) {
+  const MailInTransit::LineSink sink = [&](std::string_view text) { send_data(address, text, old_smtpd); };
   MailInTransit& mail = session.mail;
   const auto settings = scanner_.settings();
   const bool exempt = session.authenticated && !settings->scan_authenticated;
@@ -100,6 +101,20 @@ void Filter::handle_data(Session& session, std::string_view address, std::string
   if (!last) return;
   mail.finish(sink);
   send({"filter-dataline|", address, "|.\n"});
+}
+
+// An old smtpd drops the end of a long line that comes from a filter. Such a line is broken instead, as
+// Postfix breaks lines, which loses no text and leaves the message's score and identity as they are.
+void Filter::send_data(std::string_view address, std::string_view line, bool old_smtpd) {
+  constexpr std::size_t longest_intact = 1997;
+  constexpr std::size_t piece_size = 998;
+  std::string_view lead = line.starts_with('.') ? "." : "";
+  const bool too_long = old_smtpd && lead.size() + line.size() > longest_intact;
+  for (std::size_t room = piece_size; too_long && line.size() > room; room = piece_size - 1) {
+    send({"filter-dataline|", address, "|", std::exchange(lead, " "), line.substr(0, room), "\n"});
+    line.remove_prefix(room);
+  }
+  send({"filter-dataline|", address, "|", lead, line, "\n"});
 }
 
 Filter::Session& Filter::session(std::string_view id) {

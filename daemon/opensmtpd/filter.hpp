@@ -30,7 +30,8 @@ class Filter {
   void handle(std::string_view line);
   void handle_report(std::string_view version, std::string_view event, std::string_view id,
                      std::string_view details);
-  void handle_data(Session& session, std::string_view address, std::string_view line);
+  void handle_data(Session& session, std::string_view address, std::string_view line, bool old_smtpd);
+  void send_data(std::string_view address, std::string_view line, bool old_smtpd);
   Session& session(std::string_view id);
   void forget_mail(Session& session);
   void send(std::initializer_list<std::string_view> pieces);

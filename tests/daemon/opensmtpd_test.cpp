@@ -63,6 +63,14 @@ TEST_P(OpenSmtpd, TagsAMessageAndKeepsItsDotsAndBars) {
   EXPECT_EQ(scans.at(0).envelope.recipient, "alice@example.test");
 }
 
+TEST_P(OpenSmtpd, BreaksALongLineOnlyWhereSmtpdWouldCutIt) {
+  const auto x = [](std::size_t count) { return std::string(count, 'x'); };
+  const Lines lines = {"", x(1997), x(1998), "."};
+  EXPECT_EQ(say(data("a", lines)), tags("a") + echo("a", lines));
+  EXPECT_EQ(say(prefixed("filter|0.6|1.5|smtp-in|data-line|b|t|", lines)),
+            tags("b") + echo("b", {"", x(1997), x(998), " " + x(997), " xxx", "."}));
+}
+
 TEST_P(OpenSmtpd, KeepsInterleavedSessionsApart) {
   EXPECT_EQ(say(data("a", {"To: a"}) + data("b", {"To: b", "."}) + data("a", {"."})),
             tags("b") + echo("b", {"To: b", "."}) + tags("a") + echo("a", {"To: a", "."}));
