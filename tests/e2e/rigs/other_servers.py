@@ -1,4 +1,7 @@
-"""Private Exim, Sendmail and OpenSMTPD. They belong inside private_network(), which they cannot leave."""
+"""Private Exim, Sendmail and OpenSMTPD.
+
+Making one may fetch its packages. Start it inside private_network(), which it cannot leave.
+"""
 
 import os
 import shutil
@@ -141,6 +144,8 @@ DAEMON_OPTIONS(`Family=inet,Addr=127.0.0.1,Port={self.port}')
 {self.snippet}
 MODIFY_MAILER_FLAGS(`LOCAL', `-A')
 MODIFY_MAILER_FLAGS(`LOCAL', `-w')
+dnl Otherwise the mailer would re-encode text after the filter has run.
+MODIFY_MAILER_FLAGS(`LOCAL', `-9')
 MAILER(`local')
 MAILER(`smtp')
 LOCAL_CONFIG

@@ -49,7 +49,7 @@ def assert_tagged(delivered: bytes, flag: str) -> None:
 def assert_scored_as(delivered: bytes, junkd: Junkd, *copies: bytes) -> None:
     """The header's posterior is that of the delivered copy, with either line end, and of the `copies`."""
     scores = [junkd.classify(copy) for copy in (delivered, crlf(delivered), *copies)]
-    assert len({score["log_odds"] for score in scores}) == 1
+    assert len({score["log_odds"] for score in scores}) == 1, (scores, delivered[:3000])
     verdict, posterior = header_values(delivered, "X-Junkd")[0].split("; p=")
     assert verdict == scores[0]["verdict"]
     assert float(posterior) == pytest.approx(scores[0]["posterior"], abs=1e-4)

@@ -25,6 +25,8 @@ def unpack(*packages: str) -> Path:
         subprocess.run(["apt-get", "download", "-qq", *sorted(needed)], cwd=folder, check=True)
         for package in sorted(Path(folder).glob("*.deb")):
             subprocess.run(["dpkg-deb", "--extract", package, "root"], cwd=folder, check=True)
+        # A set-id program would not look for the unpacked libraries.
+        subprocess.run(["chmod", "-R", "ug-s", "root"], cwd=folder, check=True)
         shutil.move(Path(folder) / "root", root)
     return root
 
