@@ -15,9 +15,8 @@ namespace junkd::doctor {
 namespace {
 
 constexpr const char* wiring_cure =
-    "copy junkd-2.3.conf or junkd-2.4.conf from junkd's dovecot folder to /etc/dovecot/conf.d/95-junkd.conf "
-    "and "
-    "restart Dovecot (see docs/dovecot.md)";
+    "copy junkd-2.3.conf or junkd-2.4.conf from /usr/share/junkd/dovecot to "
+    "/etc/dovecot/conf.d/95-junkd.conf and restart Dovecot (see docs/dovecot.md)";
 
 // Dovecot's settings as a run of words, which reads the syntax of 2.3 and 2.4 alike.
 class Doveconf {

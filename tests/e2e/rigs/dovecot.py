@@ -109,6 +109,8 @@ class Dovecot:
         text = (BY_VERSION[version] + COMMON).format(
             folder=self.folder, account=MAIL_ACCOUNT, password=PASSWORD,
             imap_port=self.imap_port, lmtp_port=self.lmtp_port)
+        if b"__asan_init" in BINARY.read_bytes():
+            text += "default_vsz_limit = 200T\n"  # junkd inherits it, and the sanitizer reserves terabytes
         if junkd:
             self.share = install_wiring(self.folder, junkd)
             self.wiring = self.share / "dovecot" / f"junkd-{version}.conf"
