@@ -13,11 +13,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_empty_or_sqlite(const fs::path& file) {
-  constexpr std::string_view signature = "SQLite format 3";
-  std::string start;
-  File(file, O_RDONLY).read(start, signature.size());
-  return start.empty() || start == signature;
+// Read from the file's header, because opening another program's database could change it.
+bool is_junkd_database(const fs::path& file) {
+  constexpr std::size_t application_id_offset = 68;
+  constexpr std::string_view application_id = "junk";
+  std::string header;
+  File(file, O_RDONLY).read(header, application_id_offset + application_id.size());
+  return header.starts_with("SQLite format 3") && header.ends_with(application_id);
 }
 
 // `make_empty_file` decides who owns the copy.
@@ -52,7 +54,7 @@ std::size_t write_backup(const StateFolder& state, const fs::path& target) {
                 fmt::format("there is no model to back up at {}", state.database().native()));
   }
   if (fs::exists(target) && (!fs::is_regular_file(target) || fs::equivalent(target, state.database()) ||
-                             !is_empty_or_sqlite(target))) {
+                             (fs::file_size(target) > 0 && !is_junkd_database(target)))) {
     throw Error(Fault::cannot_create,
                 fmt::format("{} exists and is not an earlier backup: name another file", target.native()));
   }
@@ -61,7 +63,7 @@ std::size_t write_backup(const StateFolder& state, const fs::path& target) {
 }
 
 std::size_t stage_restore(const StateFolder& state, const fs::path& backup) {
-  if (!is_empty_or_sqlite(backup)) {
+  if (!is_junkd_database(backup)) {
     throw Error(Fault::bad_data,
                 fmt::format("{} is not a backup that 'junkd backup' wrote", backup.native()));
   }

@@ -41,6 +41,10 @@ Time parse_time(std::string_view text, Time now) {
     std::tm parts{.tm_isdst = -1};
     const char* end = strptime(date.c_str(), format.data(), &parts);
     if (end == nullptr || *end != '\0') continue;
+    // strptime() takes the 31st of February, and the year 27.
+    const std::chrono::year_month_day day =
+        std::chrono::year(parts.tm_year + 1900) / (parts.tm_mon + 1) / parts.tm_mday;
+    if (!day.ok() || day.year() < std::chrono::year(1970)) break;
     const long offset = parts.tm_gmtoff;
     return Time(std::chrono::seconds(format.ends_with('z') ? timegm(&parts) - offset : std::mktime(&parts)));
   }

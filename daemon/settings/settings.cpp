@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
 #include "core/ascii.hpp"
@@ -123,12 +122,14 @@ class Loader {
     require(s.max_lessons >= 4 * s.min_lessons,
             origins_.contains("max_lessons") ? "max_lessons" : "min_lessons",
             "such that max_lessons is at least 4 times min_lessons");
-    std::set<std::string> headers;
+    std::map<std::string, std::string_view> keys_by_header;
     for (const auto& [name, header] : {std::pair{"flag_header", &s.flag_header},
                                        {"verdict_header", &s.verdict_header},
                                        {"status_header", &s.status_header},
                                        {"level_header", &s.level_header}}) {
-      require(headers.insert(ascii::lower(*header)).second, name, "different from the other headers' names");
+      const auto [earlier, is_new] = keys_by_header.emplace(ascii::lower(*header), name);
+      require(is_new, origins_.contains(name) ? name : earlier->second,
+              "different from the other headers' names");
     }
     return std::move(settings_);
   }

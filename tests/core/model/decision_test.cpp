@@ -1,0 +1,96 @@
+#include "core/model/decision.hpp"
+
+#include <gtest/gtest.h>
+
+#include <numeric>
+
+#include "core/model/traffic_prior.hpp"
+#include "tests/core/learning/classroom.hpp"
+
+namespace junkd {
+namespace {
+
+TEST(Decision, AModelOfOneClassSaysWhatItLacksAndTagsNothing) {
+  test::Classroom room;
+  room.train(room.mail(0, 300));
+  const Judgement judgement = room.judged(room.maker.next(Label::spam));
+  EXPECT_EQ(judgement.verdict, Verdict::not_ready);
+  EXPECT_EQ(judgement.reason, "needs 50 more ham");
+}
+
+TEST(Decision, ScoringStartsExactlyAtTheConfiguredCount) {
+  test::Classroom room;
+  room.policy.min_lessons = 30;
+  room.train(room.mail(30, 29));
+  const auto spam = room.maker.next(Label::spam);
+  EXPECT_EQ(room.judged(spam).reason, "needs 1 more spam");
+  room.train(room.mail(0, 1));
+  EXPECT_NE(room.judged(spam).verdict, Verdict::not_ready);
+}
+
+TEST(Decision, ThresholdsAreInclusive) {
+  const Policy policy{.threshold = 0.5, .unsure_threshold = 0.2};
+  EXPECT_EQ(verdict_at(0, policy), Verdict::spam);
+  EXPECT_EQ(verdict_at(-0.001, policy), Verdict::unsure);
+  EXPECT_EQ(verdict_at(logit(0.19), policy), Verdict::ham);
+}
+
+TEST(Decision, AMessageWithNoKnownTokenStaysAtThePriorWhateverWasTrained) {
+  test::Classroom room;
+  room.train(room.mail(1000, 60));
+  room.policy.prior = 0.3;
+  test::MadeUpMessage unknown = room.maker.next(Label::spam);
+  Features features = *unknown.features;
+  for (Feature& feature : features.hashes) feature = ~feature;
+  unknown.features = std::make_shared<const Features>(features);
+  EXPECT_NEAR(room.judged(unknown).posterior(), 0.3, 1e-12);
+}
+
+TEST(Decision, TheExplanationAddsUpToTheScore) {
+  test::Classroom room;
+  room.train(room.mail(150, 100));
+  const auto spam = room.maker.next(Label::spam);
+  const NamedFeatures named{*spam.features, std::vector<std::string>(spam.features->hashes.size(), "word")};
+  const Explanation explanation =
+      explain(named, room.ledger.model().look_up(named.features, "", 50), room.policy);
+  const double sum = std::accumulate(explanation.by_field.begin(), explanation.by_field.end(),
+                                     explanation.judgement.prior_log_odds);
+  EXPECT_NEAR(sum, room.judged(spam).log_odds(), 1e-9);
+  ASSERT_FALSE(explanation.for_spam.empty());
+  EXPECT_TRUE(std::ranges::is_sorted(explanation.for_spam, std::greater{}, &Clue::weight));
+  for (const Clue& clue : explanation.for_ham) EXPECT_LT(clue.weight, 0);
+}
+
+TrafficPrior after_traffic(TrafficPrior traffic, int messages, int spam_in_100) {
+  for (int i = 0; i < messages; ++i) {
+    const bool spam = i % 100 < spam_in_100;
+    traffic.observe({spam ? Verdict::spam : Verdict::ham, logit(traffic.prior(0.9)), spam ? 12.0 : -12.0});
+  }
+  return traffic;
+}
+
+TEST(TrafficPrior, FollowsTheTraffic) {
+  EXPECT_NEAR(after_traffic({}, 10'000, 5).prior(0.9), 0.05, 0.01);
+  EXPECT_NEAR(after_traffic({}, 10'000, 60).prior(0.9), 0.6, 0.02);
+}
+
+TEST(TrafficPrior, MovesSlowlyOnceSettled) {
+  EXPECT_LT(after_traffic(after_traffic({}, 10'000, 5), 200, 100).prior(0.9), 0.25);
+}
+
+TEST(TrafficPrior, AFloodCannotTagAMessageThatHasNoRealEvidenceAgainstIt) {
+  const TrafficPrior flooded = after_traffic({}, 100'000, 100);
+  for (const double threshold : {0.5, 0.9, 0.99}) {
+    EXPECT_LT(sigmoid(logit(flooded.prior(threshold)) + std::log(2.9)), threshold);
+  }
+}
+
+TEST(TrafficPrior, IgnoresWhatWasNotJudged) {
+  TrafficPrior traffic;
+  for (int i = 0; i < 1000; ++i) traffic.observe({Verdict::not_ready, 0, 20});
+  EXPECT_EQ(traffic.prior(0.9), TrafficPrior{}.prior(0.9));
+  EXPECT_EQ(traffic.scanned, 1000);
+}
+
+}  // namespace
+}  // namespace junkd
