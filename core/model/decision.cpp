@@ -11,9 +11,24 @@ namespace {
 
 constexpr std::size_t clues_each_way = 15;
 
+// Words are what people can check, so no other field may crowd them out. Runs of bytes mean nothing alone.
+std::size_t most_clues_from(Field field) {
+  if (field == Field::words || field == Field::subject) return clues_each_way;
+  return field == Field::fragments || field == Field::spelling ? 0 : 2;
+}
+
 void keep_strongest(std::vector<Clue>& clues) {
   std::ranges::stable_sort(clues, std::greater{}, [](const Clue& clue) { return std::abs(clue.weight); });
-  clues.resize(std::min(clues.size(), clues_each_way));
+  std::vector<Clue> kept;
+  PerField<std::size_t> taken{};
+  std::size_t other_than_words = 0;
+  for (Clue& clue : clues) {
+    const bool is_word = most_clues_from(clue.field) == clues_each_way;
+    if (kept.size() == clues_each_way) break;
+    if (++taken[static_cast<std::size_t>(clue.field)] > most_clues_from(clue.field)) continue;
+    if (is_word || ++other_than_words <= clues_each_way / 2) kept.push_back(std::move(clue));
+  }
+  clues = std::move(kept);
 }
 
 // A field's share is split among its tokens in proportion to their evidence.

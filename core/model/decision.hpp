@@ -13,7 +13,7 @@ struct Policy {
   double prior = 0.5;
   double threshold = 0.9;
   double unsure_threshold = 0.2;
-  std::size_t min_lessons = 50;
+  std::size_t min_lessons = 100;
 };
 
 // What `standing` lacks to be ready, as one line; empty if it is ready.

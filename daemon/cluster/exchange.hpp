@@ -25,6 +25,7 @@ class Exchange {
   [[nodiscard]] std::size_t lag() const {
     return static_cast<std::size_t>(head_.position - membership_.position);
   }
+  [[nodiscard]] std::size_t position() const { return static_cast<std::size_t>(membership_.position); }
 
  private:
   void refresh_head();

@@ -91,7 +91,7 @@ void Replicator::stay_in_step() {
     exchange.join();
     const bool pushed = exchange.push();
     const bool pulled = exchange.pull();
-    note_progress(exchange.lag());
+    note_progress(exchange);
     if (pushed || pulled) continue;
     if (Clock::now() >= compaction_due) {
       log.compact(removals_kept_for, live_.view()->settings->max_lessons);
@@ -101,10 +101,10 @@ void Replicator::stay_in_step() {
   }
 }
 
-void Replicator::note_progress(std::size_t lag) {
+void Replicator::note_progress(const Exchange& exchange) {
   const std::lock_guard lock(mutex_);
   if (!status_.connected) spdlog::info("connected to the cluster");
-  status_ = {.connected = true, .lag = lag};
+  status_ = {.connected = true, .lag = exchange.lag(), .position = exchange.position()};
   last_in_step_ = Clock::now();
   changed_.notify_all();
 }

@@ -13,6 +13,8 @@
 
 namespace junkd {
 
+class Exchange;
+
 // Keeps this host in step with the cluster, on a thread of its own, and reconnects for as long as it takes.
 // Any thread may call any member.
 class Replicator {
@@ -32,7 +34,7 @@ class Replicator {
  private:
   void run();
   void stay_in_step();
-  void note_progress(std::size_t lag);
+  void note_progress(const Exchange& exchange);
   void note_problem(const std::string& problem);
   void wake() const;
   void clear_wake() const;

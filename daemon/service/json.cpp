@@ -103,6 +103,7 @@ json::object to_json(const Status& status) {
     object["cluster"] = json::object{{"connected", cluster->connected},
                                      {"outbox", cluster->outbox},
                                      {"lag", cluster->lag},
+                                     {"position", cluster->position},
                                      {"seconds_since_sync", cluster->seconds_since_sync},
                                      {"problem", text_or_null(cluster->problem)}};
   }

@@ -28,8 +28,8 @@ struct Settings {
   double unsure_threshold = 0.2;
   std::optional<double> quarantine_threshold;
   std::optional<double> reject_threshold;
-  std::optional<double> prior;   // fixed; otherwise it follows the traffic
-  std::size_t min_lessons = 50;  // of each class, before anything is tagged
+  std::optional<double> prior;    // fixed; otherwise it follows the traffic
+  std::size_t min_lessons = 100;  // of each class, before anything is tagged
 
   std::string flag_header = "X-Spam-Flag";
   std::string verdict_header = "X-Junkd";

@@ -99,15 +99,15 @@ def test_every_kind_of_change_reaches_every_host(hosts: list[Daemon], postgres: 
 
 def test_expiry_travels_and_keeps_the_log_bounded(new_host: NewHost, postgres: Postgres, mail: MailMaker,
                                                   scratch: Path, trained_state: Path) -> None:
-    hosts = [new_host(trained_state, max_lessons=300), new_host()]
-    hosts[0].run("train", "--spam", write_maildir(scratch / "spam", (mail.spam() for _ in range(450))))
+    hosts = [new_host(trained_state, max_lessons=400), new_host()]
+    hosts[0].run("train", "--spam", write_maildir(scratch / "spam", (mail.spam() for _ in range(600))))
     assert_converge(postgres, hosts)
     status = hosts[1].status()
-    assert status["spam_lessons"] + status["ham_lessons"] == 300
+    assert status["spam_lessons"] + status["ham_lessons"] == 400
 
     hosts[0].restart()  # a host compacts the log when it connects
     count = "SELECT count(*) FROM junkd_log"
-    wait_for(lambda: postgres.sql(hosts[0].settings["cluster"], count) == "600", "the log to be compacted")
+    wait_for(lambda: postgres.sql(hosts[0].settings["cluster"], count) == "800", "the log to be compacted")
 
 
 def test_hosts_told_opposite_things_while_postgresql_is_away_converge(

@@ -53,8 +53,8 @@ def test_every_command_has_help() -> None:
 
 def test_an_untrained_model_says_what_it_lacks_and_tags_nothing(scratch: Path, mail: MailMaker) -> None:
     with Daemon(scratch) as daemon:
-        daemon.run("train", "--spam", write_maildir(scratch / "spam", (mail.spam() for _ in range(60))))
-        assert b"needs 50 more ham" in daemon.run("status").stdout
+        daemon.run("train", "--spam", write_maildir(scratch / "spam", (mail.spam() for _ in range(120))))
+        assert b"needs 100 more ham" in daemon.run("status").stdout
         answer = scan(daemon.milter, mail.spam())
         assert (answer.flag, answer.verdict) == ("NO", "not-ready")
 
@@ -232,7 +232,7 @@ def test_eval_scores_each_message_before_learning_it(scratch: Path, mail: MailMa
     junkd = Junkd(scratch)
     lines = [line.split() for line in junkd.run("eval", "--index", index, "--scores").stdout.decode().splitlines()]
     assert [label for label, _ in lines] == ["spam", "ham", "ham"] * 100
-    assert float(lines[0][1]) == 0
+    assert float(lines[0][1]) == Junkd(scratch / "untrained").classify(b"")["prior_log_odds"]
     assert all((float(score) > 0) == (label == "spam") for label, score in lines[200:])
     errors_only = junkd.run("eval", "--index", index, "--scores", "--feedback", "errors", "--warmup", 200).stdout
     assert errors_only.decode().splitlines()[0].split() == lines[200]

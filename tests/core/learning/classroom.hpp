@@ -69,7 +69,7 @@ struct Classroom {
     return log_odds;
   }
 
-  Policy policy;
+  Policy policy{.min_lessons = 50};
   FeatureMaker maker{1};
   Ledger ledger;
   MemoryArchive archive;
