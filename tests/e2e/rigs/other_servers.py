@@ -146,6 +146,7 @@ MODIFY_MAILER_FLAGS(`LOCAL', `-A')
 MODIFY_MAILER_FLAGS(`LOCAL', `-w')
 dnl Otherwise the mailer would re-encode text after the filter has run.
 MODIFY_MAILER_FLAGS(`LOCAL', `-9')
+MODIFY_MAILER_FLAGS(`LOCAL', `+8')
 MAILER(`local')
 MAILER(`smtp')
 LOCAL_CONFIG
