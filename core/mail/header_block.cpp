@@ -53,8 +53,15 @@ bool looks_like_mail(std::string_view bytes) {
                                                           "received", "return-path", "delivered-to", "sender",
                                                           "reply-to", "mime-version", "content-type"});
   HeaderCursor cursor(bytes);
+  bool has_headers = false;
   while (const auto header = cursor.next()) {
     if (is_one_of(header->name, usual)) return true;
+    has_headers = true;
+  }
+  // MH and some scripts put notes of their own above the mbox line.
+  constexpr std::size_t search_size = 4096;
+  for (auto rest = cursor.rest().substr(0, search_size); has_headers && !rest.empty();) {
+    if (is_one_of(header_name(take_until(rest, '\n')), usual)) return true;
   }
   return false;
 }

@@ -37,7 +37,7 @@ std::string decode_header(std::string_view value);
 // UTF-8 text as a header value, in RFC 2047 words where it is not ASCII.
 std::string encode_header(std::string_view text);
 
-// Whether `bytes` start as mail does, with headers of which at least one is usual in mail.
+// Whether `bytes` start as mail does, with a header, and have one that is usual in mail at or near the top.
 bool looks_like_mail(std::string_view bytes);
 
 }  // namespace junkd

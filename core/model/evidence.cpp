@@ -9,11 +9,11 @@ namespace junkd {
 namespace {
 
 // docs/model.md says what each of these is for and what it gains.
-constexpr double smoothing = 0.6 * tally_unit;
+constexpr double smoothing = tally_unit;
 constexpr double total_smoothing = 10 * tally_unit;
 constexpr double smallest_class_share = 0.04;
-constexpr double field_scale = 0.26;
-constexpr double field_cap = 1.6;
+constexpr double field_scale = 0.36;
+constexpr double field_cap = 1;
 constexpr double spam_emphasis =
     1.1;  // a sender can fake signs of good mail more easily than hide those of spam
 constexpr double half_familiar_features = 5;
@@ -21,9 +21,9 @@ constexpr double half_familiar_features = 5;
 constexpr double wanted_margin = 3;
 constexpr double wanted_field_margin = 0.6;
 constexpr double weakest_lesson = 0.08;
-constexpr double doubtful_margin = -2;
+constexpr double doubtful_margin = -1.5;
 constexpr double deepest_doubt = 0.8;
-constexpr double half_mature_words = 3000 * tally_unit;
+constexpr double half_mature_words = 2000 * tally_unit;
 
 // How much a field counts before any calibration.
 constexpr double emphasis_of(Field field) {

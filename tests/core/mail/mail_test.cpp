@@ -54,6 +54,7 @@ TEST(HeaderText, IsEncodedOnlyWhereItMustBe) {
 TEST(LooksLikeMail, NeedsAUsualHeader) {
   EXPECT_TRUE(looks_like_mail("X-A: b\r\nSUBJECT: c"));
   EXPECT_TRUE(looks_like_mail("From a@b Mon\nTo: c\n"));
+  EXPECT_TRUE(looks_like_mail("Replied: Mon\nFrom a@b Mon\nTo: c\n"));
   for (const auto* text : {"", "%PDF-1.4\n", "name: junkd\nversion: 1\n", "Dear Bob,\nSubject: x\n"}) {
     EXPECT_FALSE(looks_like_mail(text)) << text;
   }
