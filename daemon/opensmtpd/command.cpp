@@ -13,11 +13,21 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
+// smtpd puts this in its own log.
+void complain(const std::exception& error) {
+  std::fprintf(stderr, "passing mail unjudged: %s\n", ascii::printable(error.what()).c_str());
+}
+
 // A connection for each message outlasts restarts of the daemon, and picks up its reloaded settings.
 class DaemonLink {
  public:
-  explicit DaemonLink(const Settings& settings)
-      : own_(settings), latest_(std::make_shared<Settings>(settings)) {}
+  explicit DaemonLink(const std::function<Settings()>& load_settings) : load_settings_(load_settings) {
+    try {
+      latest_ = std::make_shared<Settings>(own_settings());
+    } catch (const std::exception& error) {
+      complain(error);
+    }
+  }
 
   [[nodiscard]] std::shared_ptr<const Settings> settings() const { return latest_; }
 
@@ -25,29 +35,33 @@ class DaemonLink {
     const auto began = Clock::now();
     if (began >= rest_until_) {
       try {
-        Client client(own_, std::nullopt);
+        Client client(own_settings(), std::nullopt);
         latest_ = std::make_shared<Settings>(client.settings());
         return client.scan(message, envelope);
       } catch (const std::exception& error) {
         // All sessions wait while one does, so a daemon that hangs is left alone for longer than it took.
         const auto took = Clock::now() - began;
         if (took > std::chrono::seconds(1)) rest_until_ = Clock::now() + 4 * took;
-        std::fprintf(stderr, "passing mail unjudged: %s\n", ascii::printable(error.what()).c_str());
+        complain(error);
       }
     }
     return {.verdict = Verdict::error, .reason = "the daemon did not answer"};
   }
 
  private:
-  Settings own_;
-  std::shared_ptr<const Settings> latest_;
+  // Bad settings are read again for each message, so that mending them needs no restart of smtpd.
+  const Settings& own_settings() { return own_ ? *own_ : own_.emplace(load_settings_()); }
+
+  const std::function<Settings()>& load_settings_;
+  std::optional<Settings> own_;
+  std::shared_ptr<const Settings> latest_ = std::make_shared<Settings>();
   Clock::time_point rest_until_;
 };
 
 }  // namespace
 
-int run_opensmtpd(const Settings& settings) {
-  DaemonLink daemon(settings);
+int run_opensmtpd(const std::function<Settings()>& load_settings) {
+  DaemonLink daemon(load_settings);
   opensmtpd::Filter filter(
       {std::bind_front(&DaemonLink::settings, &daemon), std::bind_front(&DaemonLink::scan, &daemon)},
       write_output);

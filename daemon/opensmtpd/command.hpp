@@ -1,11 +1,18 @@
 #pragma once
 
+#include <functional>
+
 #include "daemon/settings/settings.hpp"
 
 namespace junkd {
 
 // `junkd opensmtpd`: speaks OpenSMTPD's filter protocol on standard input and output until that ends, and
-// asks the daemon for each verdict. While the daemon is away, mail passes with the verdict `error`.
-int run_opensmtpd(const Settings& settings);
+// asks the daemon for each verdict. While the daemon is away or the settings are bad, mail passes with the
+// verdict `error`: smtpd would end if its filter did.
+int run_opensmtpd(const std::function<Settings()>& load_settings);
+
+inline int run_opensmtpd(const Settings& settings) {
+  return run_opensmtpd([&] { return settings; });
+}
 
 }  // namespace junkd
