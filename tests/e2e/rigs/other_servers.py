@@ -142,11 +142,8 @@ FEATURE(`accept_unresolvable_domains')
 FEATURE(`no_default_msa')
 DAEMON_OPTIONS(`Family=inet,Addr=127.0.0.1,Port={self.port}')
 {self.snippet}
-MODIFY_MAILER_FLAGS(`LOCAL', `-A')
-MODIFY_MAILER_FLAGS(`LOCAL', `-w')
-dnl Otherwise the mailer would re-encode text after the filter has run.
-MODIFY_MAILER_FLAGS(`LOCAL', `-9')
-MODIFY_MAILER_FLAGS(`LOCAL', `+8')
+dnl Takes mail for any name, and does not re-encode it after the filter has run.
+MODIFY_MAILER_FLAGS(`LOCAL', `lsDFMPrmn8')
 MAILER(`local')
 MAILER(`smtp')
 LOCAL_CONFIG

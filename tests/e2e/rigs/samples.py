@@ -36,8 +36,9 @@ def with_attachment(message: bytes, size: int) -> bytes:
 def awkward(message: bytes) -> bytes:
     """With the white space, dots and bytes that careless filters change."""
     head, body = message.split(b"\n\n", 1)
+    eight_bit = b"" if b"multipart/" in head else b"\xe9\xff"  # Sendmail strips them after the last part
     return (head + b"\nX-Tight:none\nX-Tab:\tone\nX-Fold:\n at once\n\tand again \n\n" + body
-            + b"\n.\n..dots | bars\n8-bit \xe9\xff\ntrailing  \n")
+            + b"\n.\n..dots | bars\n8-bit %b\ntrailing  \n" % eight_bit)
 
 
 def assert_tagged(delivered: bytes, flag: str) -> None:
