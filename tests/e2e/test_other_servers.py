@@ -119,3 +119,14 @@ def test_exim_leaves_authenticated_mail_unscored(server, trained, mail):
         client.login("alice", "anything")
         client.sendmail(SENDER, [RECIPIENT], crlf(forged(mail.spam(), "YES")))
     assert header_values(server.next_delivery().read_bytes(), "X-Spam-Flag") == []
+
+
+def test_exim_refuses_sure_spam_with_the_optional_snippet(scratch, trained, mail):
+    trained.configure(milter=None, spamd="inet:127.0.0.1:783", threshold=0.5)
+    exim = Exim(scratch, snippet("exim/data-acl.conf") + snippet("exim/reject-acl.conf"))
+    with private_network(), exim:
+        assert header_values(exim.deliver(mail.spam()), "X-Spam-Flag") == []
+        trained.start()
+        with pytest.raises(smtplib.SMTPDataError, match="550.*rejected as spam"):
+            exim.send(mail.spam())
+        assert header_values(exim.deliver(mail.ham()), "X-Spam-Flag") == ["NO"]

@@ -159,3 +159,14 @@ def test_stopping_waits_for_a_message_that_is_being_uploaded(postfix, trained, m
         assert client.getreply()[0] == 250
     assert_tagged(postfix.next_delivery().read_bytes(), "YES")
     assert trained.wait() == 0
+
+
+def test_in_a_trial_the_other_filters_headers_stay_and_do_not_sway_junkd(postfix, trained, mail):
+    trained.configure(flag_header="X-Junkd-Flag")
+    trained.start()
+    message = mail.ham()
+    theirs = b"X-Spam-Flag: YES\nX-Spam-Status: Yes, score=9.0\nX-Spam-Level: *********\n"
+    delivered = postfix.deliver(theirs + b"X-Junkd-Flag: YES\n" + message)
+    assert theirs in delivered
+    assert header_values(delivered, "X-Junkd-Flag") == ["NO"]
+    assert_scored_as(delivered, trained, message)
