@@ -82,8 +82,10 @@ void PartSplitter::read_line(std::string_view line, bool continued) {
     line = rest;
     at_start_ = false;
   }
-  if (!continued && line.starts_with("--") && read_boundary(line)) return;
-  if (in_headers_ && read_header_line(line, continued)) return;
+  const bool may_be_boundary = !continued && line.starts_with("--");
+  if (may_be_boundary && read_boundary(line)) return;
+  // Headers that end without an empty line may have declared this very line a boundary.
+  if (in_headers_ && (read_header_line(line, continued) || (may_be_boundary && read_boundary(line)))) return;
   read_body_line(line, continued);
 }
 

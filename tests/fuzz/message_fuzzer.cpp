@@ -1,6 +1,7 @@
 // Any bytes are a message, and it reads the same however it travels.
 
 #include <cstdint>
+#include <cstdio>
 #include <cstdlib>
 #include <string>
 #include <string_view>
@@ -14,8 +15,10 @@
 namespace junkd {
 namespace {
 
-void require(bool condition) {
-  if (!condition) std::abort();
+void require(bool condition, int line = __builtin_LINE()) {
+  if (condition) return;
+  std::fprintf(stderr, "the check on line %d failed\n", line);
+  std::abort();
 }
 
 std::string with_crlf(std::string_view message) {
@@ -50,6 +53,11 @@ void check(std::string_view message) {
   // Hundreds of carriage returns in a row can run into the limit on a line.
   if (message.find(std::string(900, '\r')) == std::string_view::npos) {
     require(PartSplitter::split(with_crlf(message)).text == kept);
+  }
+  if (!header_name(message.substr(0, 900)).empty()) {
+    const auto delivered =
+        "Return-Path: <>\nReceived: by mx with LMTP\nReceived: by mx (Postfix)\n" + std::string(message);
+    require(PartSplitter::split(delivered).text == kept);
   }
   for (const auto& attached : attached_messages(message)) looks_like_mail(attached);
 }

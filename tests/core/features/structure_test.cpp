@@ -67,6 +67,10 @@ TEST(Mime, ABodyWhoseBoundaryNeverComesIsText) {
   EXPECT_EQ(words(multipart("mixed", {multipart("mixed", {plain("a")}), plain("b")})), (Tokens{"a", "b"}));
 }
 
+TEST(Mime, ABoundaryMayFollowItsHeaderDirectly) {
+  EXPECT_EQ(words("Content-Type: multipart/mixed; boundary=a\n--a\n" + plain("payload")), Tokens{"payload"});
+}
+
 TEST(Mime, ATypeThatMakesNoSenseIsText) {
   for (const std::string type : {"", "text", "/", ";charset=utf-8"}) {
     EXPECT_EQ(words(part(type, "payload")), Tokens{"payload"}) << type;
