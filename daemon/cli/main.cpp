@@ -115,7 +115,7 @@ class CommandLine {
                  }),
              "Judge with this user's lessons too");
     add("opensmtpd", "Act as a filter process of OpenSMTPD",
-        [](const Arguments& given) { return run_opensmtpd(load_settings(given.settings)); });
+        [](const Arguments& given) { return run_opensmtpd([&] { return load_settings(given.settings); }); });
   }
 
   void add_teaching() {
