@@ -93,6 +93,10 @@ void SharedLog::found(std::uint64_t hash_seed, bool over_empty) {
        std::int64_t{over_empty ? 1 : 0}});
 }
 
+void SharedLog::renew(std::int64_t cluster) {
+  connection_.query("UPDATE junkd_cluster SET id = id + 1 WHERE id = $1", {cluster});
+}
+
 void SharedLog::append(std::int64_t cluster, const std::vector<Entry>& entries) {
   // Positions come from a row that stays locked until the commit. A sequence would hand them out sooner,
   // but transactions could then commit out of order, and a reader would pass over the slower one.

@@ -41,6 +41,9 @@ class SharedLog {
   // Starts a cluster with this seed, unless there is one. With `over_empty`, one that has no entry gives way.
   void found(std::uint64_t hash_seed, bool over_empty);
 
+  // Gives the cluster another number, so that every host joins it again.
+  void renew(std::int64_t cluster);
+
   // Of two entries for a lesson the one changed later stands, or on a tie the one appended later. Either
   // way it moves to the end of the log, so that the loser's host fetches it. Repeating this is harmless.
   void append(std::int64_t cluster, const std::vector<Entry>& entries);

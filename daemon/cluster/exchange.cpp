@@ -56,10 +56,13 @@ void Exchange::join() {
   // Hosts often start together, and an empty one may come first.
   if (!head || (has_lessons && head->position == 0 && head->hash_seed != hash_seed))
     log_.found(hash_seed, has_lessons);
+  // A log that ends before this host's place has lost entries, and needs to hear from every host again.
+  if (head && membership && membership->cluster == head->cluster && membership->position > head->position) {
+    log_.renew(head->cluster);
+  }
   refresh_head();
 
-  // A log that ends before this host's place was restored from a backup, and needs to hear everything again.
-  if (membership && membership->cluster == head_.cluster && membership->position <= head_.position) {
+  if (membership && membership->cluster == head_.cluster) {
     if (hash_seed != head_.hash_seed) throw foreign_seed();
     membership_ = *membership;
     return;

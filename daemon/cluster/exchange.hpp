@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 
 #include "daemon/service/writer.hpp"
@@ -23,7 +24,7 @@ class Exchange {
 
   // Entries known to be in the log and not yet applied here, at most.
   [[nodiscard]] std::size_t lag() const {
-    return static_cast<std::size_t>(head_.position - membership_.position);
+    return static_cast<std::size_t>(std::max<std::int64_t>(0, head_.position - membership_.position));
   }
   [[nodiscard]] std::size_t position() const { return static_cast<std::size_t>(membership_.position); }
 

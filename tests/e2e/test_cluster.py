@@ -174,6 +174,20 @@ def test_the_hosts_refill_a_log_that_was_lost(hosts: list[Daemon], postgres: Pos
     assert fingerprint(hosts[2]) == before
 
 
+def test_the_hosts_mend_a_log_that_went_back_in_time(hosts: list[Daemon], postgres: Postgres,
+                                                     mail: MailMaker) -> None:
+    first, second, third = hosts
+    third.stop()
+    missed = mail.novel(like="ham")
+    first.learn("spam", missed)
+    wait_until_in_step(postgres, [first, second])
+    postgres.sql(first.settings["cluster"], "UPDATE junkd_cluster SET head = head - 1;"
+                 "DELETE FROM junkd_log WHERE position > (SELECT head FROM junkd_cluster)")
+    third.start()
+    wait_for(lambda: third.classify(missed)["verdict"] == "spam", "the lost lesson")
+    assert_converge(postgres, hosts)
+
+
 def test_a_foreign_model_is_refused_with_the_cure_and_goes_on_filtering(
         hosts: list[Daemon], new_host: NewHost, postgres: Postgres, mail: MailMaker, scratch: Path) -> None:
     before = fingerprint(hosts[0])
