@@ -34,7 +34,7 @@ Subject subject_of(const Backend& backend, const Request& request) {
   }
   if (!id) return {request.mail, user.value_or("")};
   const History::Entry recent = backend.watcher.history().find(*id);
-  return {recent->kept, user.value_or(recent->recipient)};
+  return {std::string(recent->text.kept), user.value_or(std::string(recent->text.recipient))};
 }
 
 json::object status(const Backend& backend, const Request& /*request*/) {

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <ranges>
 
 #include "core/ascii.hpp"
 #include "core/mail/header_block.hpp"
@@ -17,16 +19,8 @@ constexpr std::size_t max_headline_bytes = 1000;
 // Copying a small message costs the scan less than reducing it would.
 constexpr std::size_t max_bytes_kept_whole = std::size_t{64} << 10;
 
-std::string part_to_keep(std::string_view message) {
-  if (message.size() <= max_bytes_kept_whole) return std::string(message);
-  MessageBuffer buffer;
-  buffer.append(message);
-  return std::string(buffer.view());
-}
-
-std::size_t bytes_of(const RecentMessage& message) {
-  return message.kept.size() + message.queue_id.size() + message.recipient.size();
-}
+constexpr std::size_t block_bytes = std::size_t{256} << 10;
+constexpr std::size_t block_messages = 128;
 
 }  // namespace
 
@@ -46,22 +40,18 @@ Headline Headline::of(std::string_view message) {
   return headline;
 }
 
-RecentMessage::RecentMessage(std::int64_t number, Time arrival, std::string_view message,
-                             const Envelope& envelope, Judgement verdict)
+RecentMessage::RecentMessage(std::int64_t number, Time arrival, Text bytes, Judgement verdict)
     : id(number),
       arrived(arrival),
-      kept(part_to_keep(message)),
-      door(envelope.door),
-      queue_id(envelope.queue_id.substr(0, max_headline_bytes)),
-      recipient(envelope.recipient.substr(0, max_headline_bytes)),
+      text(bytes),
       judgement(std::move(verdict)),
       latest_log_odds(judgement.log_odds()) {}
 
 const Headline& RecentMessage::headline() const {
   std::call_once(decoded_, [this] {
-    headline_ = Headline::of(kept);
-    searchable_ = folded(
-        fmt::format("{} {} {} {} {}", headline_.from, headline_.to, headline_.subject, recipient, queue_id));
+    headline_ = Headline::of(text.kept);
+    searchable_ = folded(fmt::format("{} {} {} {} {}", headline_.from, headline_.to, headline_.subject,
+                                     text.recipient, text.queue_id));
   });
   return headline_;
 }
@@ -73,34 +63,77 @@ bool RecentMessage::mentions(const std::vector<std::string>& words) const {
   });
 }
 
+// Messages share blocks, which live as long as any of them. A long-lived allocation for each message would
+// fragment the heap, and that slowed the scans' own allocations by 4% of all their time.
+struct History::Block {
+  explicit Block(std::size_t size) { bytes.reserve(size); }
+
+  [[nodiscard]] std::size_t room() const { return bytes.capacity() - bytes.size(); }
+
+  std::string_view copy(std::string_view text) {
+    const std::size_t start = bytes.size();
+    return std::string_view(bytes += text).substr(start);
+  }
+
+  std::string bytes;
+  std::array<std::optional<RecentMessage>, block_messages> messages;
+  std::size_t count = 0;
+};
+
 void History::add(std::string_view message, const Envelope& envelope, const Judgement& judgement, Time now,
                   std::size_t capacity) {
-  Entry entry;
-  if (capacity > 0) entry = std::make_shared<RecentMessage>(next_id_++, now, message, envelope, judgement);
+  std::optional<MessageBuffer> reduced;
+  if (capacity > 0 && message.size() > max_bytes_kept_whole) {
+    reduced.emplace().append(message);
+    message = reduced->view();
+  }
+  const auto cut = [](std::string_view text) { return text.substr(0, max_headline_bytes); };
 
   const std::scoped_lock lock(mutex_);
-  if (entry) {
-    bytes_ += bytes_of(*entry);
-    entries_.push_back(std::move(entry));
+  if (capacity > 0) {
+    store({message, envelope.door, cut(envelope.queue_id), cut(envelope.recipient)}, judgement, now);
+  } else {
+    block_.reset();
   }
-  while (entries_.size() > capacity || bytes_ > max_bytes) {
-    bytes_ -= bytes_of(*entries_.front());
-    entries_.pop_front();
+  while (held_.size() > capacity || bytes_ > max_bytes) {
+    bytes_ -= held_.front().bytes;
+    held_.pop_front();
   }
 }
 
+void History::store(RecentMessage::Text text, const Judgement& judgement, Time now) {
+  const std::size_t size = text.kept.size() + text.door.size() + text.queue_id.size() + text.recipient.size();
+  if (!block_ || block_->count == block_messages || block_->room() < size) {
+    if (block_ && !held_.empty()) {
+      const std::size_t overhead = block_->room() + sizeof(Block);
+      held_.back().bytes += overhead;
+      bytes_ += overhead;
+    }
+    block_ = std::make_shared<Block>(std::max(size, block_bytes));
+  }
+  for (std::string_view* part : {&text.kept, &text.door, &text.queue_id, &text.recipient}) {
+    *part = block_->copy(*part);
+  }
+  const RecentMessage& message = block_->messages[block_->count++].emplace(next_id_++, now, text, judgement);
+  held_.push_back({Entry(block_, &message), size});
+  bytes_ += size;
+}
+
 std::vector<History::Entry> History::newest_first() const {
+  std::vector<Entry> entries;
   const std::scoped_lock lock(mutex_);
-  return {entries_.rbegin(), entries_.rend()};
+  entries.reserve(held_.size());
+  for (const Held& held : std::views::reverse(held_)) entries.push_back(held.entry);
+  return entries;
 }
 
 History::Entry History::find(std::int64_t id) const {
   const std::scoped_lock lock(mutex_);
-  const auto found = std::ranges::find(entries_, id, [](const Entry& entry) { return entry->id; });
-  if (found == entries_.end()) {
+  const std::int64_t age = next_id_ - id;
+  if (age < 1 || age > std::ssize(held_)) {
     throw Error(Fault::no_input, "that message is no longer among the recent mail");
   }
-  return *found;
+  return held_.end()[-age].entry;
 }
 
 }  // namespace junkd::http

@@ -24,15 +24,19 @@ struct Headline {
 // A scanned message. Whatever takes time to work out waits until somebody looks.
 class RecentMessage {
  public:
-  RecentMessage(std::int64_t number, Time arrival, std::string_view message, const Envelope& envelope,
-                Judgement verdict);
+  // Views of bytes that must outlive it.
+  struct Text {
+    std::string_view kept;  // the part that junkd reads
+    std::string_view door;
+    std::string_view queue_id;
+    std::string_view recipient;
+  };
+
+  RecentMessage(std::int64_t number, Time arrival, Text bytes, Judgement verdict);
 
   const std::int64_t id;
   const Time arrived;
-  const std::string kept;  // the part that junkd reads
-  const std::string door;
-  const std::string queue_id;
-  const std::string recipient;
+  const Text text;
   const Judgement judgement;
   mutable std::atomic<double> latest_log_odds;  // as of the last look, which may be after more lessons
 
@@ -67,9 +71,18 @@ class History {
   [[nodiscard]] Entry find(std::int64_t id) const;
 
  private:
-  std::atomic<std::int64_t> next_id_;
+  struct Block;
+  struct Held {
+    Entry entry;
+    std::size_t bytes = 0;  // its share of its block
+  };
+
+  void store(RecentMessage::Text text, const Judgement& judgement, Time now);
+
   mutable std::mutex mutex_;
-  std::deque<Entry> entries_;
+  std::int64_t next_id_;
+  std::shared_ptr<Block> block_;  // the one being filled
+  std::deque<Held> held_;
   std::size_t bytes_ = 0;
 };
 

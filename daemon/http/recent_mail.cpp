@@ -52,9 +52,9 @@ void drop_undone_marks(const Service& service, std::vector<Row>& rows) {
 std::vector<Row> look_at(const Backend& backend, std::span<const History::Entry> messages) {
   std::vector<Row> rows;
   for (const auto& message : messages) {
-    const Judgement now = backend.service.classify(message->kept, message->recipient);
+    const Judgement now = backend.service.classify(message->text.kept, message->text.recipient);
     if (now.verdict != Verdict::error) message->latest_log_odds = now.log_odds();
-    rows.push_back({message, now, backend.watcher.marks().find(message->kept)});
+    rows.push_back({message, now, backend.watcher.marks().find(message->text.kept)});
   }
   drop_undone_marks(backend.service, rows);
   return rows;
@@ -64,9 +64,9 @@ boost::json::object describe(const Row& row) {
   const RecentMessage& message = *row.message;
   boost::json::object json = {{"id", message.id},
                               {"arrived", time_text(message.arrived)},
-                              {"door", message.door},
-                              {"queue_id", message.queue_id},
-                              {"recipient", message.recipient},
+                              {"door", message.text.door},
+                              {"queue_id", message.text.queue_id},
+                              {"recipient", message.text.recipient},
                               {"from", message.headline().from},
                               {"to", message.headline().to},
                               {"subject", message.headline().subject},
@@ -138,7 +138,7 @@ boost::json::object show_recent(const Backend& backend, const Request& request) 
   if (!id) throw Error(Fault::usage, "give the id of a recent message");
   const History::Entry message = backend.watcher.history().find(*id);
   boost::json::object json = describe(look_at(backend, {&message, 1}).front());
-  json["source"] = std::string_view(message->kept).substr(0, max_source_bytes);
+  json["source"] = message->text.kept.substr(0, max_source_bytes);
   return json;
 }
 

@@ -36,13 +36,21 @@ TEST(ConsoleHistory, KeepsTheNewestWithinItsCapacity) {
 TEST(ConsoleHistory, KeepsWithinItsBytes) {
   History history(noon);
   const std::string large = mail_about("large") + std::string(60'000, 'x');
+  history.add(mail_about("first"), envelope, {}, noon, 1000);
+  const History::Entry being_shown = history.newest_first().front();
   for (int i = 0; i < 1000; ++i) history.add(large, envelope, {}, noon, 1000);
-  EXPECT_NEAR(history.newest_first().size() * large.size(), History::max_bytes, 2 * large.size());
+
+  const std::size_t bytes = history.newest_first().size() * large.size();
+  EXPECT_LE(bytes, History::max_bytes);
+  EXPECT_GT(bytes, History::max_bytes * 3 / 4);
+  EXPECT_EQ(being_shown->text.kept, mail_about("first"));
 }
 
 TEST(ConsoleHistory, SearchesDecodedHeadersInAnyCase) {
-  const RecentMessage message(
-      1, noon, "FROM: Ada <ada@post.example>\nSubject: =?UTF-8?Q?=C3=9Cber_uns?=\n\nbody", envelope, {});
+  History history(noon);
+  history.add("FROM: Ada <ada@post.example>\nSubject: =?UTF-8?Q?=C3=9Cber_uns?=\n\nbody", envelope, {}, noon,
+              1);
+  const RecentMessage& message = *history.newest_first().front();
   EXPECT_TRUE(message.mentions({folded("üBER"), "ada@", "4abc", "alice"}));
   EXPECT_FALSE(message.mentions({"ada@", "body"}));
 }
