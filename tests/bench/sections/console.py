@@ -1,14 +1,19 @@
 """Each view with a full history, and what the console costs a scan."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from statistics import median
 
-from load import Milter, median_cpu_us
+from load import Milter
 from processes import wall_seconds
 from rigs.console_api import ConsoleApi
+from rigs.junkd import Daemon
 from rigs.machine import free_address
 from table import Row
 from workbench import Bench
+
+HISTORY = 2000
 
 
 def view_seconds(api: ConsoleApi) -> dict[str, float]:
@@ -25,19 +30,31 @@ def view_seconds(api: ConsoleApi) -> dict[str, float]:
     }.items()}
 
 
-def measure(bench: Bench) -> Iterator[Row]:
-    corpus = bench.corpora[0]
-    index, count = bench.index(corpus), max(len(corpus), 2000)
-    with bench.daemon(http=free_address()) as watched, bench.daemon() as plain:
-        on, off = bench.in_turns(lambda: Milter.of(watched).load(index, count),
-                                 lambda: Milter.of(plain).load(index, count), runs=3 * bench.runs)
-        yield Row("CPU a message with the console on", "µs", median_cpu_us(on), ("off", median_cpu_us(off)),
-                  at_most=1.05)
+def side_by_side(bench: Bench, index: Path, count: int) -> list[float]:
+    """CPU a message with the console on and off.
 
+    Runs in turn differ by more than the 5% that is looked for, and so do two starts of one daemon. So each
+    run starts a new pair, and loads both at once.
+    """
+    def cpu_us(daemon: Daemon) -> float:
+        Milter.of(daemon).load(index, HISTORY, 4)
+        return Milter.of(daemon).load(index, count, 4).cpu_us
+
+    with bench.daemon(http=free_address()) as on, bench.daemon() as off, ThreadPoolExecutor(2) as pool:
+        return list(pool.map(cpu_us, [on, off]))
+
+
+def measure(bench: Bench) -> Iterator[Row]:
+    index = bench.index(bench.corpora[0].sample(HISTORY))
+    [pairs] = bench.in_turns(lambda: side_by_side(bench, index, bench.scaled(4000)), runs=3 * bench.runs)
+    on, off = sorted(pairs, key=lambda pair: pair[0] / pair[1])[len(pairs) // 2]
+    yield Row("CPU a message with the console on", "µs", on, ("off", off), at_most=1.05)
+
+    with bench.daemon(http=free_address()) as watched:
         api = ConsoleApi(watched)
 
         def with_fresh_history() -> dict[str, float]:
-            Milter.of(watched).load(index, count)
+            Milter.of(watched).load(index, HISTORY)
             return view_seconds(api)
 
         [runs] = bench.in_turns(with_fresh_history)
