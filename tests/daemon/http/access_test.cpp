@@ -1,13 +1,11 @@
 #include "daemon/http/access.hpp"
 
 #include <gtest/gtest.h>
-#include <unistd.h>
-
-#include <fstream>
 
 #include "core/error.hpp"
 #include "daemon/http/door.hpp"
 #include "daemon/http/token.hpp"
+#include "tests/support/scratch_folder.hpp"
 
 namespace junkd::http {
 namespace {
@@ -55,11 +53,10 @@ TEST(HttpAccess, TakesOnlyTheWholeToken) {
 
 class ConsoleToken : public testing::Test {
  protected:
-  void SetUp() override { fs::create_directories(state); }
-  void TearDown() override { fs::remove_all(state); }
-  void save(const std::string& text) const { std::ofstream(token_path(state)) << text; }
+  void save(const std::string& text) const { folder.write("console.token", text); }
 
-  const fs::path state = fs::path(testing::TempDir()) / ("junkd-token-" + std::to_string(getpid()));
+  test::ScratchFolder folder;
+  const fs::path state = folder.path();
 };
 
 TEST_F(ConsoleToken, IsMadeOnceAndIsPrivate) {
