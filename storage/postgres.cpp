@@ -1,5 +1,6 @@
 #include "storage/postgres.hpp"
 
+#include <dlfcn.h>
 #include <endian.h>
 #include <libpq-fe.h>
 #include <poll.h>
@@ -16,6 +17,24 @@ namespace junkd::postgres {
 namespace {
 
 constexpr int binary = 1;
+
+// libpq brings twenty more libraries, and linking them would add half again to the time that every command
+// takes to start. So it is loaded when a cluster first needs it.
+void* libpq_function(const char* name) {
+  static void* const library = ::dlopen("libpq.so.5", RTLD_NOW | RTLD_LOCAL);
+  void* const function = library == nullptr ? nullptr : ::dlsym(library, name);
+  if (function == nullptr)
+    throw Error(Fault::config, "a cluster needs libpq 14 or later: install libpq5 and restart junkd");
+  return function;
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): `name` is an identifier
+#define LIBPQ(name)                                                                        \
+  [] {                                                                                     \
+    static const auto function = reinterpret_cast<decltype(&name)>(libpq_function(#name)); \
+    return function;                                                                       \
+  }()
+// NOLINTEND(bugprone-macro-parentheses)
 
 struct Parameters {
   explicit Parameters(std::initializer_list<Value> values) : formats(values.size(), binary) {
@@ -44,9 +63,9 @@ struct Parameters {
 void check_uri(const std::string& uri) {
   const std::string_view rest = std::string_view(uri).substr(uri.find("//") + 2);
   const std::size_t last_at = rest.rfind('@');
-  PQconninfoOption* options = PQconninfoParse(uri.c_str(), nullptr);
+  PQconninfoOption* options = LIBPQ(PQconninfoParse)(uri.c_str(), nullptr);
   const bool parsed = options != nullptr;
-  PQconninfoFree(options);
+  LIBPQ(PQconninfoFree)(options);
   if (!parsed || (last_at != std::string_view::npos && rest.find_first_of("@/?") != last_at)) {
     throw Error(Fault::config,
                 "the cluster's URI is malformed: percent-encode any @, /, ? or % inside its parts");
@@ -57,9 +76,9 @@ void check_uri(const std::string& uri) {
 
 Value::Value(std::int64_t number) : big_endian(htobe64(static_cast<std::uint64_t>(number))) {}
 
-Rows::Rows(pg_result* result) : result_(result, PQclear) {}
+Rows::Rows(pg_result* result) : result_(result, LIBPQ(PQclear)) {}
 
-int Rows::size() const { return PQntuples(result_.get()); }
+int Rows::size() const { return LIBPQ(PQntuples)(result_.get()); }
 
 std::int64_t Rows::integer(int row, int column) const {
   return static_cast<std::int64_t>(
@@ -67,71 +86,72 @@ std::int64_t Rows::integer(int row, int column) const {
 }
 
 std::optional<std::string_view> Rows::bytes(int row, int column) const {
-  if (PQgetisnull(result_.get(), row, column) != 0) return std::nullopt;
-  return std::string_view(PQgetvalue(result_.get(), row, column),
-                          static_cast<std::size_t>(PQgetlength(result_.get(), row, column)));
+  if (LIBPQ(PQgetisnull)(result_.get(), row, column) != 0) return std::nullopt;
+  return std::string_view(LIBPQ(PQgetvalue)(result_.get(), row, column),
+                          static_cast<std::size_t>(LIBPQ(PQgetlength)(result_.get(), row, column)));
 }
 
-Connection::Connection(const std::string& uri) : connection_(nullptr, PQfinish) {
+Connection::Connection(const std::string& uri) : connection_(nullptr, LIBPQ(PQfinish)) {
   check_uri(uri);
   // The URI comes last, so that it can override the rest. The timeouts notice a server that has vanished.
   constexpr auto keywords =
       std::to_array<const char*>({"fallback_application_name", "connect_timeout", "keepalives_idle",
                                   "keepalives_interval", "tcp_user_timeout", "dbname", nullptr});
   const auto values = std::to_array<const char*>({"junkd", "5", "10", "5", "30000", uri.c_str(), nullptr});
-  connection_.reset(PQconnectdbParams(keywords.data(), values.data(), 1));
-  if (PQstatus(connection_.get()) != CONNECTION_OK) fail();
-  PQsetNoticeProcessor(connection_.get(), [](void*, const char*) {}, nullptr);
-  PQsetErrorVerbosity(connection_.get(), PQERRORS_TERSE);
+  connection_.reset(LIBPQ(PQconnectdbParams)(keywords.data(), values.data(), 1));
+  if (LIBPQ(PQstatus)(connection_.get()) != CONNECTION_OK) fail();
+  LIBPQ(PQsetNoticeProcessor)(connection_.get(), [](void*, const char*) {}, nullptr);
+  LIBPQ(PQsetErrorVerbosity)(connection_.get(), PQERRORS_TERSE);
 }
 
 void Connection::fail() const {
-  const std::string_view text = PQerrorMessage(connection_.get());
+  const std::string_view text = LIBPQ(PQerrorMessage)(connection_.get());
   throw Error(Fault::unavailable, "PostgreSQL: " + ascii::printable(text.substr(0, text.find('\n'))));
 }
 
 Rows Connection::checked(pg_result* result) const {
   Rows rows(result);
-  const ExecStatusType status = PQresultStatus(result);
+  const ExecStatusType status = LIBPQ(PQresultStatus)(result);
   if (status != PGRES_COMMAND_OK && status != PGRES_TUPLES_OK && status != PGRES_PIPELINE_SYNC) fail();
   return rows;
 }
 
-void Connection::run_script(const char* sql) { checked(PQexec(connection_.get(), sql)); }
+void Connection::run_script(const char* sql) { checked(LIBPQ(PQexec)(connection_.get(), sql)); }
 
 Rows Connection::query(const char* sql, std::initializer_list<Value> values) {
   const Parameters given(values);
-  return checked(PQexecParams(connection_.get(), sql, given.count(), nullptr, given.data.data(),
-                              given.sizes.data(), given.formats.data(), binary));
+  return checked(LIBPQ(PQexecParams)(connection_.get(), sql, given.count(), nullptr, given.data.data(),
+                                     given.sizes.data(), given.formats.data(), binary));
 }
 
 void Connection::begin_pipeline(const char* sql) {
-  checked(PQprepare(connection_.get(), "", sql, 0, nullptr));
-  if (PQenterPipelineMode(connection_.get()) != 1) fail();
+  checked(LIBPQ(PQprepare)(connection_.get(), "", sql, 0, nullptr));
+  if (LIBPQ(PQenterPipelineMode)(connection_.get()) != 1) fail();
 }
 
 void Connection::send(std::initializer_list<Value> values) {
   const Parameters given(values);
-  if (PQsendQueryPrepared(connection_.get(), "", given.count(), given.data.data(), given.sizes.data(),
-                          given.formats.data(), binary) != 1) {
+  if (LIBPQ(PQsendQueryPrepared)(connection_.get(), "", given.count(), given.data.data(), given.sizes.data(),
+                                 given.formats.data(), binary) != 1) {
     fail();
   }
 }
 
 void Connection::end_pipeline() {
-  if (PQpipelineSync(connection_.get()) != 1) fail();
+  if (LIBPQ(PQpipelineSync)(connection_.get()) != 1) fail();
   // A null follows each statement's result.
-  while (PQresultStatus(checked(PQgetResult(connection_.get())).result_.get()) != PGRES_PIPELINE_SYNC) {
-    PQclear(PQgetResult(connection_.get()));
+  while (LIBPQ(PQresultStatus)(checked(LIBPQ(PQgetResult)(connection_.get())).result_.get()) !=
+         PGRES_PIPELINE_SYNC) {
+    LIBPQ(PQclear)(LIBPQ(PQgetResult)(connection_.get()));
   }
-  if (PQexitPipelineMode(connection_.get()) != 1) fail();
+  if (LIBPQ(PQexitPipelineMode)(connection_.get()) != 1) fail();
 }
 
 bool Connection::take_notifications() {
-  if (PQconsumeInput(connection_.get()) != 1) fail();
+  if (LIBPQ(PQconsumeInput)(connection_.get()) != 1) fail();
   bool any = false;
-  while (PGnotify* notification = PQnotifies(connection_.get())) {
-    PQfreemem(notification);
+  while (PGnotify* notification = LIBPQ(PQnotifies)(connection_.get())) {
+    LIBPQ(PQfreemem)(notification);
     any = true;
   }
   return any;
@@ -144,6 +164,6 @@ void Connection::wait(int other_descriptor, std::chrono::milliseconds longest) {
   take_notifications();
 }
 
-int Connection::socket() const { return PQsocket(connection_.get()); }
+int Connection::socket() const { return LIBPQ(PQsocket)(connection_.get()); }
 
 }  // namespace junkd::postgres

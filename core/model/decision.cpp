@@ -18,7 +18,7 @@ std::size_t most_clues_from(Field field) {
 }
 
 void keep_strongest(std::vector<Clue>& clues) {
-  std::ranges::stable_sort(clues, std::greater{}, [](const Clue& clue) { return std::abs(clue.weight); });
+  std::ranges::sort(clues, std::greater{}, [](const Clue& clue) { return std::abs(clue.weight); });
   std::vector<Clue> kept;
   PerField<std::size_t> taken{};
   std::size_t other_than_words = 0;

@@ -143,12 +143,13 @@ TEST(Learner, OneClassAfterTheOtherEndsAsMixedOrderDoes) {
   for (const Label first : both_labels) {
     test::Classroom mixed;
     test::Classroom sorted;
-    auto mail = mixed.mail(300, 120);
+    const auto mail = mixed.mail(300, 120);
     mixed.train(mail);
-    const auto second =
-        std::ranges::stable_partition(mail, [&](const auto& one) { return one.second == first; }).begin();
-    sorted.train({mail.begin(), second});
-    sorted.train({second, mail.end()});
+    for (const Label label : {first, opposite(first)}) {
+      auto one_class = mail;
+      std::erase_if(one_class, [&](const auto& one) { return one.second != label; });
+      sorted.train(one_class);
+    }
     const auto expected = mixed.scores();
     const auto found = sorted.scores();
     for (std::size_t i = 0; i < expected.size(); ++i) EXPECT_NEAR(found[i], expected[i], 1);
