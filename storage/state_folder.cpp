@@ -80,10 +80,12 @@ File StateFolder::lock(bool for_daemon, std::chrono::milliseconds patience) cons
   const auto deadline = std::chrono::steady_clock::now() + patience;
   for (;;) {
     if (for_daemon ? !try_lock(file, daemon_byte) : is_locked(file, daemon_byte)) {
-      throw Error(Fault::try_again,
-                  fmt::format("another junkd daemon already runs on {}: stop it, or give this one "
-                              "another --state",
-                              path_.native()));
+      throw Error(
+          Fault::try_again,
+          fmt::format("another junkd daemon already runs on {}: {}", path_.native(),
+                      for_daemon
+                          ? "stop it, or give this one another --state"
+                          : "it is starting or stopping, or has another control_socket than this command"));
     }
     if (try_lock(file, writer_byte)) return file;
     if (std::chrono::steady_clock::now() >= deadline) {

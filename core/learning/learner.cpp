@@ -103,8 +103,7 @@ void Learner::finish_batch(std::string_view scope) { rehearse_if_lopsided(scope)
 void Learner::rehearse_if_lopsided(std::string_view scope) {
   const LessonBook::Shelf& shelf = ledger_.book().shelf(scope);
   if (!is_lopsided(shelf)) return;
-  const Lesson& newest = **std::ranges::max({shelf.lessons.ham.rbegin(), shelf.lessons.spam.rbegin()},
-                                            LessonBook::AgeOrder{}, [](auto place) { return *place; });
+  const Lesson& newest = *shelf.oldest_first().back();
   Lesson marked = newest;
   marked.teaching.rehearsed = true;
   replace(newest, std::move(marked), newest.changed_at);

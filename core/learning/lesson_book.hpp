@@ -17,9 +17,9 @@ class LessonBook {
  public:
   struct KeyOrder {
     using is_transparent = void;
-    static const LessonKey& key_of(const Lesson& lesson) { return lesson.key; }
-    static const LessonKey& key_of(const LessonKey& key) { return key; }
-    bool operator()(const auto& a, const auto& b) const { return key_of(a) < key_of(b); }
+    static const LessonKey* key_of(const Lesson& lesson) { return &lesson.key; }
+    static const LessonKey* key_of(const LessonKey& key) { return &key; }
+    bool operator()(const auto& a, const auto& b) const { return *key_of(a) < *key_of(b); }
   };
   struct AgeOrder {
     bool operator()(const Lesson* a, const Lesson* b) const {
