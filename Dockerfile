@@ -1,0 +1,30 @@
+FROM docker.io/library/debian:bookworm-slim AS build
+WORKDIR /src
+# The packages get a layer of their own, which outlasts changes to the source.
+COPY dev .
+RUN ./dev packages
+COPY . .
+RUN ./dev build && strip build/junkd
+
+FROM docker.io/library/debian:bookworm-slim
+RUN apt-get update \
+    && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+        libfmt9 libgmime-3.0-0 libicu72 libpq5 libspdlog1.10 libsqlite3-0 libsystemd0 libtomlplusplus3 \
+        libxml2 libxxhash0 \
+    && rm -rf /var/lib/apt/lists/* \
+    && groupadd --gid 8895 junkd \
+    && useradd --uid 8895 --gid junkd --home-dir /var/lib/junkd --shell /usr/sbin/nologin junkd \
+    && install -d -o junkd -g junkd -m 0711 /var/lib/junkd
+COPY --from=build /src/build/junkd /usr/bin/junkd
+COPY config/dovecot /usr/share/junkd/dovecot
+COPY LICENSE /usr/share/doc/junkd/copyright
+
+USER 8895:8895
+# Loopback would be the container's own. The port is reachable from other containers, and from outside only
+# if it is published. SQLite's scratch files go to the volume, since the root may be read-only.
+ENV JUNKD_MILTER=inet:0.0.0.0:8895 SQLITE_TMPDIR=/var/lib/junkd
+EXPOSE 8895
+VOLUME /var/lib/junkd
+HEALTHCHECK --interval=30s --timeout=10s --start-period=10s CMD ["junkd", "health"]
+ENTRYPOINT ["junkd"]
+CMD ["serve"]
