@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cerrno>
+#include <iterator>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -146,23 +147,44 @@ std::string unfolded(std::string_view value) {
 }
 
 // GMime remembers every charset label that it is shown until the process ends, so it is shown only real ones.
-// A label stands between `opener` and `closer`: "=?" and '?' in RFC 2047, "*=" and '\'' in RFC 2231.
-std::string with_real_labels(std::string_view value, std::string_view opener, char closer) {
+std::string_view real_label(std::string_view label) {
+  return converter_for(ascii::trim(label.substr(0, label.find('*')), "\" ")).name;
+}
+
+// RFC 2047 words with real labels. One that never ends is defused: GMime would search for each one's end.
+std::string with_safe_words(std::string_view value) {
   std::string safe;
-  for (auto at = value.find(opener); at != std::string_view::npos; at = value.find(opener)) {
-    safe += value.substr(0, at + opener.size());
-    value.remove_prefix(at + opener.size());
-    const auto end = value.find(closer);
-    if (end == std::string_view::npos) break;
-    const auto label = value.substr(0, end);
-    if (closer == '?' && (value.size() < end + 3 || !is_letter(value[end + 1]) || value[end + 2] != '?'))
+  for (auto at = value.find("=?"); at != std::string_view::npos; at = value.find("=?")) {
+    safe += value.substr(0, at + 2);
+    value.remove_prefix(at + 2);
+    const auto end = value.find('?');
+    if (end == value.npos || end + 3 > value.size() || !is_letter(value[end + 1]) || value[end + 2] != '?')
       continue;
-    if (closer == '\'' && label.starts_with('"')) safe += '"';
-    safe += converter_for(ascii::trim(label.substr(0, label.find('*')), "\" ")).name;
-    value.remove_prefix(end);
-    if (closer == '?') {
-      safe += value.substr(0, 3);
-      value.remove_prefix(3);
+    const auto word_end = value.find("?=", end + 3);
+    if (word_end == std::string_view::npos) {
+      safe.back() = ' ';
+      std::ranges::replace_copy(value, std::back_inserter(safe), '?', ' ');
+      return safe;
+    }
+    safe.append(real_label(value.substr(0, end))).append(value.substr(end, word_end + 2 - end));
+    value.remove_prefix(word_end + 2);
+  }
+  return safe += value;
+}
+
+// RFC 2231 parameters, name*=label'language'text, with real labels.
+std::string with_safe_parameters(std::string_view value) {
+  std::string safe;
+  for (auto at = value.find("*="); at != std::string_view::npos; at = value.find("*=")) {
+    safe += value.substr(0, at + 2);
+    value.remove_prefix(at + 2);
+    if (value.starts_with('"')) safe += '"';
+    const auto end = value.find_first_of(value.starts_with('"') ? "'\"" : "';", 1);
+    if (end != std::string_view::npos && value[end] == '\'' && !value.starts_with('\'')) {
+      safe += real_label(value.substr(0, end));
+      value.remove_prefix(end);
+    } else if (value.starts_with('"')) {
+      value.remove_prefix(1);
     }
   }
   return safe += value;
@@ -170,7 +192,7 @@ std::string with_real_labels(std::string_view value, std::string_view opener, ch
 
 std::string parameters_for_gmime(std::string_view value) {
   start_gmime();
-  return with_real_labels(with_real_labels(unfolded(value), "=?", '?'), "*=", '\'');
+  return with_safe_parameters(with_safe_words(unfolded(value)));
 }
 
 std::string_view or_empty(const char* text) { return text == nullptr ? "" : text; }
@@ -292,8 +314,7 @@ std::string decode_header(std::string_view value, std::string_view charset) {
   std::array<const char*, 4> fallbacks = {"utf-8", converter_for(charset).name.c_str(), "iso-8859-1",
                                           nullptr};
   g_mime_parser_options_set_fallback_charsets(options.get(), fallbacks.data());
-  const GlibText decoded(
-      g_mime_utils_header_decode_text(options.get(), with_real_labels(line, "=?", '?').c_str()));
+  const GlibText decoded(g_mime_utils_header_decode_text(options.get(), with_safe_words(line).c_str()));
   return made_valid(ascii::trim(decoded.get()));
 }
 

@@ -38,6 +38,7 @@ TEST(HeaderText, IsDecodedToValidUtf8) {
   EXPECT_EQ(decode_header("=?utf-8*en?q?=C3?= =?UTF-8?q?=A9?="), "é");
   EXPECT_EQ(decode_header("=?iso-8859-1?Q?Fr\xF6sche?="), "Frösche");
   EXPECT_EQ(decode_header("=?utf-8?Q?a?= \xC4\xE3\xBA\xC3", "gb2312"), "a 你好");
+  EXPECT_EQ(decode_header("=?utf-8?q?a?= =?utf-8?q?endless"), "a = utf-8 q endless");
   EXPECT_EQ(decode_header("=?made-up?q?abc?="), "abc");
   EXPECT_EQ(decode_header("caf\xE9 is =? 'odd' ?"), "café is =? 'odd' ?");
   EXPECT_EQ(decode_header(std::string("a\0b", 3)), "a b");
@@ -49,6 +50,15 @@ TEST(HeaderText, IsEncodedOnlyWhereItMustBe) {
   const auto encoded = encode_header("[Спам]");
   EXPECT_TRUE(encoded.starts_with("=?UTF-8?")) << encoded;
   EXPECT_EQ(decode_header(encoded), "[Спам]");
+}
+
+TEST(ContentInfo, ReadsEncodedAndContinuedParameters) {
+  const auto info = read_content_info(
+      "Content-Type: Multipart/Mixed; a*=b; name*0*=\"koi8-r''%C4\"; name*1*=%C1;\n"
+      " boundary=\"it's\"\n");
+  EXPECT_EQ(info.type, "multipart/mixed");
+  EXPECT_EQ(info.file_name, "да");
+  EXPECT_EQ(info.boundary, "it's");
 }
 
 TEST(LooksLikeMail, NeedsAUsualHeader) {
