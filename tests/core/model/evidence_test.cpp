@@ -1,0 +1,112 @@
+#include "core/model/evidence.hpp"
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "core/model/calibration.hpp"
+#include "core/model/traffic_prior.hpp"
+
+namespace junkd {
+namespace {
+
+constexpr auto words = static_cast<std::size_t>(Field::words);
+constexpr auto subject = static_cast<std::size_t>(Field::subject);
+
+Features with_size(std::uint32_t each_field) {
+  Features features{.hashes = std::vector<Feature>(each_field * field_count)};
+  for (std::size_t field = 0; field < field_count; ++field) features.ends[field] = each_field * (field + 1);
+  return features;
+}
+
+Totals totals_of(double ham, double spam) {
+  Totals totals;
+  totals.ham.fill(static_cast<std::uint64_t>(ham * tally_unit));
+  totals.spam.fill(static_cast<std::uint64_t>(spam * tally_unit));
+  return totals;
+}
+
+Evidence each_field(float value) {
+  Evidence evidence{.familiarity = 1};
+  evidence.by_field.fill(value);
+  return evidence;
+}
+
+TEST(Evidence, OfATokenIsTheRatioOfItsSmoothedRates) {
+  constexpr auto unit = static_cast<std::uint32_t>(tally_unit);
+  EXPECT_DOUBLE_EQ(token_evidence({.ham = unit, .spam = 9 * unit}, totals_of(1e4, 1e4), words), std::log(5));
+  EXPECT_EQ(token_evidence({}, totals_of(1e6, 10), words), 0);
+  EXPECT_GT(token_evidence({.ham = unit, .spam = unit}, totals_of(1e5, 1e4), words), 0);
+}
+
+TEST(Evidence, NoFieldCanOutvoteTheOthers) {
+  const auto features = with_size(500);
+  std::vector<Tally> tallies(features.hashes.size(), {.ham = 0, .spam = 50});
+  std::fill_n(tallies.begin() + features.ends[words - 1], 500, Tally{.ham = 1'000'000, .spam = 0});
+  EXPECT_GT(weigh(features, tallies, totals_of(1e6, 1e6)).margin(Label::spam), 5);
+}
+
+TEST(TrainingWeights, GoWhereThereIsSomethingToLearn) {
+  const auto features = with_size(20);
+  const auto totals = totals_of(1e5, 1e5);
+  EXPECT_EQ(training_weights(each_field(1), Label::spam, features, totals), Weights{});
+  Evidence split;
+  split.by_field[words] = 1;
+  split.by_field[subject] = -1;
+  const auto weights = training_weights(split, Label::spam, features, totals);
+  EXPECT_GT(weights[subject], 2 * weights[words]);
+}
+
+TEST(TrainingWeights, OnlyAModelThatKnowsBothClassesDoubtsALabel) {
+  const auto weight = [](const Totals& totals) {
+    return training_weights(each_field(1), Label::ham, with_size(20), totals)[words];
+  };
+  EXPECT_GT(weight(totals_of(1e5, 1e5)), 0);
+  EXPECT_LT(weight(totals_of(1e5, 1e5)), weight(totals_of(100, 1e5)) / 4);
+}
+
+// The words' evidence is normal about +2 or -2 with variance 4, and so is itself the log likelihood ratio.
+// One other field is noise.
+Calibration fitted(std::size_t ham, std::size_t spam, double wrong_labels) {
+  std::mt19937 generator(1);
+  std::normal_distribution<float> normal;
+  std::bernoulli_distribution is_wrong(wrong_labels);
+  PerLabel<std::vector<Evidence>> samples;
+  for (std::size_t i = 0; i < ham + spam; ++i) {
+    const Label label = i < ham ? Label::ham : Label::spam;
+    Evidence evidence{.familiarity = 1};
+    evidence.by_field[words] = 2 * (static_cast<float>(sign_of(label)) + normal(generator));
+    evidence.by_field[subject] = normal(generator) / 2;
+    samples[is_wrong(generator) ? opposite(label) : label].push_back(evidence);
+  }
+  return Calibration::fit({samples.ham, samples.spam});
+}
+
+TEST(Calibration, FindsTheLikelihoodRatioWhateverTheShareOfSpam) {
+  for (const std::size_t spam : {500, 2500}) {
+    const auto calibration = fitted(2500, spam, 0);
+    EXPECT_NEAR(calibration.field_share(each_field(1), words), 1, 0.15);
+    EXPECT_NEAR(calibration.field_share(each_field(1), subject), 0.2, 0.1);
+    EXPECT_NEAR(calibration.bias_share(each_field(1)), 0, 0.2);
+  }
+}
+
+TEST(Calibration, WithstandsWrongLabels) {
+  EXPECT_NEAR(fitted(2500, 2500, 0.05).field_share(each_field(1), words), 1, 0.2);
+}
+
+TEST(TrafficPrior, FollowsAModelThatIsNotReadyOnlyRoughlyAndOnlyAtFirst) {
+  const auto after = [](TrafficPrior traffic, Verdict verdict, double log_likelihood_ratio) {
+    for (int i = 0; i < 1000; ++i)
+      traffic.observe({.verdict = verdict, .log_likelihood_ratio = log_likelihood_ratio});
+    return traffic;
+  };
+  EXPECT_LT(after({}, Verdict::not_ready, -10).share, 0.01);
+  EXPECT_DOUBLE_EQ(after({}, Verdict::not_ready, 10).share, 0.6);
+  EXPECT_EQ(after({}, Verdict::error, 10).share, TrafficPrior{}.share);
+  const auto settled = after({}, Verdict::ham, -2);
+  EXPECT_EQ(after(settled, Verdict::not_ready, 10).share, settled.share);
+}
+
+}  // namespace
+}  // namespace junkd
