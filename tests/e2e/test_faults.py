@@ -37,6 +37,13 @@ def healthy(junkd):
     return junkd.run("health", check=False).returncode == 0
 
 
+def wreck(database):
+    with database.open("r+b") as file:
+        size = file.seek(0, os.SEEK_END)
+        file.seek(PAGE)
+        file.write(random.Random(1).randbytes(size - PAGE))
+
+
 @pytest.fixture
 def small_disk(scratch):
     needs_root("a file system")
@@ -102,10 +109,7 @@ def test_a_damaged_database_tags_nothing_and_a_restore_gives_the_same_scores(tra
     scores = [trained.classify(probe)["log_odds"] for probe in probes]
     trained.start().run("backup", scratch / "backup")
     trained.stop()
-    with (trained.state / "junkd.db").open("r+b") as database:
-        size = database.seek(0, os.SEEK_END)
-        database.seek(PAGE)
-        database.write(random.Random(1).randbytes(size - PAGE))
+    wreck(trained.state / "junkd.db")
 
     assert_passes_all_mail(trained.start(), mail)
     assert not healthy(trained)
@@ -114,6 +118,20 @@ def test_a_damaged_database_tags_nothing_and_a_restore_gives_the_same_scores(tra
     trained.run("restore", scratch / "backup")
     trained.start().run("health")
     assert [trained.classify(probe)["log_odds"] for probe in probes] == scores
+
+
+def test_damage_in_the_middle_of_a_message_changes_no_verdict(daemon, scratch, mail):
+    daemon.run("backup", scratch / "backup")
+    with MilterClient(daemon.milter) as good, MilterClient(daemon.milter) as junk:
+        good.begin(mail.ham())
+        junk.begin(mail.spam())
+        wreck(daemon.state / "junkd.db")
+        assert daemon.run("check", check=False).returncode != 0
+        assert (good.finish().flag, junk.finish().flag) == ("NO", "YES")
+    assert not healthy(daemon)
+    daemon.run("restore", scratch / "backup")
+    daemon.run("health")
+    daemon.learn("spam", mail.spam())
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -175,6 +193,24 @@ def test_a_thousand_stalled_clients_do_not_stop_mail(daemon, mail):
         assert_filters(daemon, mail)
         daemon.learn("spam", mail.spam())
         daemon.run("health")
+
+
+@pytest.mark.unsanitized
+def test_endless_new_words_level_off_in_the_table_and_on_disk(trained, scratch, mail):
+    trained.configure(max_lessons=400)
+    trained.start()
+    features, disk = [], []
+    for turn in range(12):
+        ham, spam = (write_maildir(scratch / f"{label}{turn}", (mail.novel(like=label) for _ in range(100)))
+                     for label in ("ham", "spam"))
+        trained.run("train", "--ham", ham, "--spam", spam)
+        wait_for(lambda: sum(lesson_counts(trained)) <= 400, "expiry")
+        features.append(trained.status()["features"])
+        disk.append(sum(file.stat().st_size for file in trained.state.glob("junkd.db*")))
+    assert max(features[6:]) < 1.3 * max(features[:6])
+    assert disk[-1] < 1.3 * disk[5]
+    assert_filters(trained, mail)
+    trained.run("check")
 
 
 @pytest.mark.unsanitized

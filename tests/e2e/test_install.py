@@ -51,22 +51,21 @@ def serving(process, patience=PATIENCE):
     assert code == 0
 
 
-def assert_postfix_filters(scratch, main_cf, mail):
-    with Postfix(scratch, snippet=main_cf) as postfix:
-        assert header_values(postfix.deliver(mail.spam()), "X-Spam-Flag") == ["YES"]
-        assert header_values(postfix.deliver(mail.ham()), "X-Spam-Flag") == ["NO"]
+def assert_filters(postfix, mail):
+    assert header_values(postfix.deliver(mail.spam()), "X-Spam-Flag") == ["YES"]
+    assert header_values(postfix.deliver(mail.ham()), "X-Spam-Flag") == ["NO"]
 
 
 def test_the_package_trains_filters_and_keeps_the_model_when_removed(deb, machine, scratch, home, mail):
     machine.run(f"dpkg -i {deb}")
     machine.run("test -L /etc/systemd/system/sockets.target.wants/junkd.socket")
     machine.run("systemd-analyze verify --recursive-errors=no /usr/lib/systemd/system/junkd*")
-    machine.run(f"junkd train --ham {home}/Maildir/cur --spam {home}/Maildir/.Junk")
+    machine.run(f"junkd train --ham {home}/Maildir --spam {home}/Maildir/.Junk")
     assert machine.run("find /var/lib/junkd ! -user junkd") == ""
 
     command = machine.run("sed -n 's/^ExecStart=//p' /usr/lib/systemd/system/junkd.service")
-    with serving(machine.start(f"umask 077; {AS_JUNKD} {command}")):
-        assert_postfix_filters(scratch, f"smtpd_milters = {MILTER}\n", mail)
+    with serving(machine.start(f"umask 077; {AS_JUNKD} {command}")), Postfix(scratch, MILTER) as postfix:
+        assert_filters(postfix, mail)
         machine.run("id vmail || useradd vmail")
         machine.run("setpriv --reuid vmail --regid vmail --clear-groups env -i "
                     "/usr/share/junkd/dovecot/bin/junkd-learn spam ann@example.test", stdin=mail.spam())
@@ -97,20 +96,25 @@ def test_the_manual_and_the_completion_know_every_command_and_flag(deb, machine)
         assert [flag for flag in complete(command, "--") if flag not in manual] == []
 
 
-def test_a_clone_runs_trains_and_filters_by_the_lines_that_it_prints(machine, scratch, home, mail):
+def test_a_clone_runs_trains_and_filters_by_the_steps_in_the_readme(machine, scratch, home, mail):
     clone, output = scratch / "clone", scratch / "output"
     subprocess.run(["git", "clone", "--quiet", f"file://{REPOSITORY}", clone], check=True)
     # With the flags of the build under test, the compiler's cache saves a second full build.
     flags = re.findall(r"^JUNKD_WERROR.*", (BINARY.parent / "CMakeCache.txt").read_text(), re.MULTILINE)
     machine.run(f"cmake -S {clone} -B {clone}/build -G Ninja -D{flags[0]}")
 
-    with serving(machine.start(f"cd {clone}; exec ./dev run >{output}"), patience=1800):
-        printed = [line.strip() for line in output.read_text().splitlines()]
-        train, = (line for line in printed if " train " in line and "--ham" in line)
-        machine.run(f"HOME={home}; {train}")
-        main_cf = [line for line in printed if re.fullmatch(r"\w*milter\w* = .*", line)]
-        assert "milter_default_action = accept" in main_cf
-        assert_postfix_filters(scratch, "\n".join(main_cf) + "\n", mail)
+    first_screen = (clone / "README.md").read_text().split("\n## ")[1].replace("~alice", str(home))
+    steps = re.findall(r"(?m)^    (\./dev run|build/junkd train.*|postconf.*)", first_screen)
+    run, train, point_postfix = steps
+    with serving(machine.start(f"cd {clone}; exec {run} >{output}"), 1800), Postfix(scratch) as postfix:
+        machine.run(f"cd {clone}; {train}; export MAIL_CONFIG={postfix.etc}; {point_postfix}")
+        assert_filters(postfix, mail)
+
+        # What `./dev run` prints says the same as the README.
+        printed = [line.strip() for line in output.read_text().splitlines() if line.startswith("    ")]
+        machine.run(f"HOME={home}; {printed[0]}")
+        in_force = postfix.command("postconf", "smtpd_milters", "milter_default_action")
+        assert printed[1:] == in_force.splitlines()
 
     machine.run(f"cmake --install {clone}/build; rm -r {clone}; systemd-sysusers junkd.conf")
     machine.run("systemd-analyze verify --recursive-errors=no /usr/local/lib/systemd/system/junkd*")
