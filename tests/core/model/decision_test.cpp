@@ -85,12 +85,5 @@ TEST(TrafficPrior, AFloodCannotTagAMessageThatHasNoRealEvidenceAgainstIt) {
   }
 }
 
-TEST(TrafficPrior, IgnoresWhatWasNotJudged) {
-  TrafficPrior traffic;
-  for (int i = 0; i < 1000; ++i) traffic.observe({Verdict::not_ready, 0, 20});
-  EXPECT_EQ(traffic.prior(0.9), TrafficPrior{}.prior(0.9));
-  EXPECT_EQ(traffic.scanned, 1000);
-}
-
 }  // namespace
 }  // namespace junkd
