@@ -1,6 +1,5 @@
 #include "daemon/net/server.hpp"
 
-#include <sched.h>
 #include <spdlog/spdlog.h>
 #include <sys/resource.h>
 
@@ -13,6 +12,7 @@
 #include <ranges>
 #include <thread>
 
+#include "core/parallel.hpp"
 #include "daemon/net/listener.hpp"
 #include "daemon/net/loop.hpp"
 
@@ -27,10 +27,7 @@ constexpr int accepts_in_a_row = 32;      // then the first thread's own connect
 constexpr auto complaint_period = 10s;
 
 std::size_t thread_count(const Settings& settings) {
-  if (settings.threads != 0) return settings.threads;
-  cpu_set_t usable{};  // a container may have fewer cores than the machine
-  return ::sched_getaffinity(0, sizeof usable, &usable) == 0 ? CPU_COUNT(&usable)
-                                                             : std::thread::hardware_concurrency();
+  return settings.threads != 0 ? settings.threads : usable_cores();
 }
 
 // Raises the limit on open files as far as allowed, and leaves some of them to the database and the threads.
