@@ -11,8 +11,4 @@ namespace junkd {
 // verdict `error`: smtpd would end if its filter did.
 int run_opensmtpd(const std::function<Settings()>& load_settings);
 
-inline int run_opensmtpd(const Settings& settings) {
-  return run_opensmtpd([&] { return settings; });
-}
-
 }  // namespace junkd

@@ -100,3 +100,12 @@ def test_the_shipped_recipe_files_spam_and_survives_a_missing_junkd(daemon, scra
     (scratch / "junkd").unlink()
     message = mail.ham()
     assert deliver(message, inbox).rstrip() == message.rstrip()
+
+
+def test_the_opensmtpd_filter_also_outlasts_bad_settings(scratch):
+    data = b"filter|0.7|1.5|smtp-in|data-line|s|t|"
+    dialogue = b"config|ready\n%bTo: a\n%b.\n" % (data, data)
+    result = Junkd(scratch, treshold=0.5).run("opensmtpd", stdin=dialogue)
+    assert b"|X-Junkd: error" in result.stdout
+    assert result.stdout.endswith(b"filter-dataline|s|t|To: a\nfilter-dataline|s|t|.\n")
+    assert b"treshold" in result.stderr
