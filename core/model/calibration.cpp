@@ -61,6 +61,17 @@ double wrong_label_rate(const Calibration::Samples& samples) {
   return std::clamp((contradicted - honest_surprises) / (overwhelming + weight_of_trust), 1e-9, 0.2);
 }
 
+// Few samples of good mail lack the rare kinds that look like spam. So a model leans toward ham from about
+// when it is ready until it has seen more.
+double beginners_caution(const Calibration::Samples& samples) {
+  constexpr double deepest = 0.6;  // in log odds
+  constexpr double deepest_at = 100;
+  constexpr double gone_at = 300;
+  const auto ham = static_cast<double>(samples.ham.size());
+  const double readiness = std::min({ham, static_cast<double>(samples.spam.size()), deepest_at}) / deepest_at;
+  return deepest * std::pow(readiness, 4) * std::clamp((gone_at - ham) / (gone_at - deepest_at), 0.0, 1.0);
+}
+
 // The slope and curvature of the log posterior of the parameters.
 struct NewtonSystem {
   double label_log_odds = 0;  // that a label is right
@@ -132,6 +143,7 @@ Calibration Calibration::fit(const Samples& all) {
     fitted.bias_ += damping * step.back();
     if (length < converged_step) break;
   }
+  fitted.bias_ -= beginners_caution(all);
   return fitted;
 }
 

@@ -91,6 +91,17 @@ TEST(Calibration, FindsTheLikelihoodRatioWhateverTheShareOfSpam) {
   }
 }
 
+TEST(Calibration, LeansTowardHamWhileItHasSeenLittle) {
+  const std::vector<Evidence> ham(400, each_field(-1));
+  const std::vector<Evidence> spam(400, each_field(1));
+  const auto bias = [&](std::size_t count) {
+    return Calibration::fit({std::span(ham).first(count), std::span(spam).first(count)})
+        .bias_share(each_field(0));
+  };
+  EXPECT_NEAR(bias(100), -0.6, 1e-6);
+  EXPECT_NEAR(bias(400), 0, 1e-6);
+}
+
 TEST(Calibration, WithstandsWrongLabels) {
   EXPECT_NEAR(fitted(2500, 2500, 0.05).field_share(each_field(1), words), 1, 0.2);
 }
