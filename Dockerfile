@@ -11,7 +11,7 @@ RUN apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
         libfmt9 libgmime-3.0-0 libicu72 libpq5 libspdlog1.10 libsqlite3-0 libsystemd0 libtomlplusplus3 \
         libxml2 libxxhash0 \
-    && rm -rf /var/lib/apt/lists/* \
+    && apt-get clean && rm -rf /var/lib/apt/lists/* \
     && groupadd --gid 8895 junkd \
     && useradd --uid 8895 --gid junkd --home-dir /var/lib/junkd --shell /usr/sbin/nologin junkd \
     && install -d -o junkd -g junkd -m 0711 /var/lib/junkd

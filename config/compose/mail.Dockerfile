@@ -5,7 +5,7 @@ USER root
 RUN apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
         postfix dovecot-imapd dovecot-lmtpd dovecot-sieve \
-    && rm -rf /var/lib/apt/lists/* \
+    && apt-get clean && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 5000 --home-dir /var/vmail --create-home vmail
 
 RUN postconf -e myhostname=mx.example.test mydestination= maillog_file=/dev/stdout \
