@@ -3,3 +3,6 @@ target_link_libraries(milter_load PRIVATE junkd_core)
 
 add_executable(idle_milter idle_milter.cpp)
 target_link_libraries(idle_milter PRIVATE Threads::Threads)
+
+add_executable(formats_check formats_check.cpp)
+target_link_libraries(formats_check PRIVATE junkd_core)

@@ -13,7 +13,7 @@ from rigs.junkd import Daemon, Junkd
 
 T = TypeVar("T")
 
-ENOUGH_TO_BE_READY = 600
+ENOUGH_TO_BE_READY = 1000  # even when halved
 
 
 class Bench:
