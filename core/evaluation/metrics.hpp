@@ -10,6 +10,9 @@
 // How good a set of scores is. A figure that the scores cannot give is an empty optional.
 namespace junkd {
 
+// Whether it has finite log odds.
+constexpr bool is_open_probability(double number) { return number > 0 && number < 1; }
+
 struct Trial {
   Label label = Label::ham;
   double log_odds = 0;

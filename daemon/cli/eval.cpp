@@ -50,10 +50,10 @@ std::vector<StoredMessage> in_order_of_arrival(const Arguments& arguments) {
 
 int eval(const Arguments& arguments) {
   const Settings settings = load_settings(arguments.settings);
-  if (arguments.prior && !(*arguments.prior > 0 && *arguments.prior < 1)) {
+  if (arguments.prior && !is_open_probability(*arguments.prior)) {
     throw Error(Fault::usage, "--prior must be a share above 0 and below 1, such as 0.02 for 2%");
   }
-  if (!(arguments.cost > 0 && std::isfinite(arguments.cost)))
+  if (!is_open_probability(recommended_threshold(arguments.cost)))
     throw Error(Fault::usage, "--cost must be a number above 0");
   const std::vector<StoredMessage> messages = in_order_of_arrival(arguments);
   if (messages.size() <= arguments.warmup) {

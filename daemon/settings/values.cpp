@@ -7,6 +7,7 @@
 
 #include "core/ascii.hpp"
 #include "core/error.hpp"
+#include "core/evaluation/metrics.hpp"
 
 namespace junkd {
 namespace {
@@ -48,7 +49,7 @@ struct Reader {
   }
   void operator()(double& setting) const {
     setting = number_in<double>(word()).value_or(0);
-    if (!(setting > 0 && setting < 1)) throw must_be("a probability above 0 and below 1, such as 0.9");
+    if (!is_open_probability(setting)) throw must_be("a probability above 0 and below 1, such as 0.9");
   }
   void operator()(std::optional<double>& setting) const {
     setting.reset();

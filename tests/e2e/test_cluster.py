@@ -77,7 +77,8 @@ def test_a_single_host_founds_a_cluster_and_keeps_its_model(hosts: list[Daemon],
     assert [fingerprint(host) for host in hosts] == [alone] * 3
 
 
-def test_every_kind_of_change_reaches_every_host(hosts: list[Daemon], postgres: Postgres, mail: MailMaker) -> None:
+def test_every_kind_of_change_reaches_every_host(hosts: list[Daemon], postgres: Postgres,
+                                                 mail: MailMaker) -> None:
     first, second, third = hosts
     before = fingerprint(first)
     missed = mail.novel(like="ham")
@@ -131,7 +132,7 @@ def test_hosts_told_opposite_things_while_postgresql_is_away_converge(
     assert {host.classify(message)["verdict"] for host in hosts for message in (disputed, agreed)} == {"spam"}
 
 
-def test_an_older_word_that_arrives_late_loses(hosts: list[Daemon], postgres: Postgres, mail: MailMaker) -> None:
+def test_a_late_older_word_loses(hosts: list[Daemon], postgres: Postgres, mail: MailMaker) -> None:
     message = mail.novel(like="ham")
     hosts[0].stop()
     hosts[0].learn("ham", message)  # without a daemon, straight into the outbox
@@ -155,7 +156,8 @@ def test_a_long_absent_host_catches_up_with_removals_that_the_log_has_dropped(
     wait_until_in_step(postgres, [present])
     postgres.sql(uri, "UPDATE junkd_log SET written = now() - interval '60 days'")
     present.restart()
-    wait_for(lambda: postgres.sql(uri, "SELECT count(*) FROM junkd_log WHERE lesson IS NULL") == "0", "compaction")
+    removals = "SELECT count(*) FROM junkd_log WHERE lesson IS NULL"
+    wait_for(lambda: postgres.sql(uri, removals) == "0", "the log to be compacted")
 
     absent.start()
     assert_converge(postgres, hosts)
@@ -214,7 +216,7 @@ def test_a_new_host_keeps_feedback_until_it_has_met_the_cluster(
     wait_for(lambda: hosts[0].classify(missed)["verdict"] == "spam", "the feedback to arrive")
 
 
-@pytest.mark.parametrize("password", [PASSWORD + "-wrong", PASSWORD + "@x", "x/" + PASSWORD, PASSWORD + "%zz"])
+@pytest.mark.parametrize("password", [f"{PASSWORD}-no", f"{PASSWORD}@x", f"x/{PASSWORD}", f"{PASSWORD}%zz"])
 def test_a_password_never_reaches_the_log_or_the_status(new_host: NewHost, postgres: Postgres,
                                                         password: str) -> None:
     host = new_host(cluster=postgres.uri("postgres").replace(PASSWORD, password))
@@ -226,14 +228,14 @@ def test_no_acknowledged_lesson_is_lost_to_crashes(hosts: list[Daemon], postgres
     finished = threading.Event()
     alive = {host.milter: threading.Lock() for host in hosts}  # held to scan, and to crash the host
 
-    def teach(host: Daemon) -> list[tuple[str, bytes, str]]:
+    def teach(host: Daemon) -> list[tuple[bytes, str]]:
         mail, acknowledged = MailMaker(host.folder.name), []
         for label, user in zip(itertools.cycle(["spam", "ham"]), itertools.cycle(["", "", "alice"])):
             if finished.is_set():
                 break
             message = mail.novel(like="ham")
             if host.run("learn", label, "--user", user, stdin=message, check=False).returncode == 0:
-                acknowledged.append((label, message, user))
+                acknowledged.append((message, user))
             finished.wait(0.03)
         return acknowledged
 
@@ -263,12 +265,13 @@ def test_no_acknowledged_lesson_is_lost_to_crashes(hosts: list[Daemon], postgres
         finally:
             finished.set()
     assert scanning.result() > 0
-    wait_for(lambda: not any(any((host.state / "spool").glob("*.feedback")) for host in hosts), "empty spools")
+    wait_for(lambda: not any(any((host.state / "spool").glob("*.feedback")) for host in hosts), "the spools")
     assert_converge(postgres, hosts)
 
     for host, lessons in zip(hosts[1:] + hosts[:1], teaching):
         assert lessons.result()
         for user in ("", "alice"):
-            folder = write_maildir(host.folder / f"taught-{user}", (m for _, m, u in lessons.result() if u == user))
+            taught = (message for message, teacher in lessons.result() if teacher == user)
+            folder = write_maildir(host.folder / f"taught-{user}", taught)
             answers = host.run("learn", "forget", "--user", user, folder).stdout.splitlines()
             assert all(b": forgotten" in answer for answer in answers)

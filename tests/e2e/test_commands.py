@@ -14,8 +14,8 @@ from rigs.machine import free_address
 from rigs.made_up_mail import MailMaker, crlf, write_maildir
 from rigs.milter_client import scan
 
-COMMANDS = ["serve", "train", "learn", "classify", "explain", "eval", "status", "doctor", "undo", "lessons", "backup",
-            "restore", "check", "health", "settings", "console", "filter", "opensmtpd"]
+COMMANDS = ["serve", "train", "learn", "classify", "explain", "eval", "status", "doctor", "undo", "lessons",
+            "backup", "restore", "check", "health", "settings", "console", "filter", "opensmtpd"]
 
 
 @pytest.fixture(params=["through a daemon", "alone"])
@@ -24,7 +24,8 @@ def junkd(request: pytest.FixtureRequest, trained: Daemon) -> Iterator[Junkd]:
 
 
 def mbox(path: Path, messages: list[bytes]) -> Path:
-    path.write_bytes(b"".join(b"From a@example.test Mon Jan  4 09:15:00 2027\n" + one + b"\n" for one in messages))
+    envelope = b"From a@example.test Mon Jan  4 09:15:00 2027\n"
+    path.write_bytes(b"".join(envelope + message + b"\n" for message in messages))
     return path
 
 
@@ -62,7 +63,8 @@ def test_an_untrained_model_says_what_it_lacks_and_tags_nothing(scratch: Path, m
         assert [scan(daemon.milter, message).flag for message in (mail.spam(), mail.ham())] == ["YES", "NO"]
 
 
-def test_train_reads_every_layout_and_sums_up_what_it_skipped(junkd: Junkd, scratch: Path, mail: MailMaker) -> None:
+def test_train_reads_every_layout_and_says_what_it_skips(
+        junkd: Junkd, scratch: Path, mail: MailMaker) -> None:
     twice = mail.ham()
     maildir = write_maildir(scratch / "Maildir", [mail.ham(), twice])
     write_maildir(maildir / ".Junk", [mail.spam()])
@@ -70,8 +72,9 @@ def test_train_reads_every_layout_and_sums_up_what_it_skipped(junkd: Junkd, scra
     folder.mkdir()
     (folder / "copy.eml").write_bytes(crlf(twice))
     (folder / "photo.jpg").write_bytes(b"\xff\xd8\xff\xe0")
-    summary = junkd.run("train", "--ham", maildir, folder, "--spam", mbox(scratch / "spam", [mail.spam()] * 2), "-",
-                        stdin=mbox(scratch / "piped", [mail.spam(), mail.spam()]).read_bytes()).stdout.decode()
+    spam = mbox(scratch / "spam", [mail.spam()] * 2)
+    piped = mbox(scratch / "piped", [mail.spam(), mail.spam()]).read_bytes()
+    summary = junkd.run("train", "--ham", maildir, folder, "--spam", spam, "-", stdin=piped).stdout.decode()
     assert "Learnt 3 spam and 2 ham" in summary
     for skipped in "2 (already learnt)", "1 (not mail): ", "photo.jpg", "1 (a subfolder of a Maildir":
         assert skipped in summary
@@ -81,12 +84,12 @@ def test_train_shows_progress_on_a_terminal_only(trained: Daemon, scratch: Path,
     maildir = write_maildir(scratch / "Maildir", [mail.ham(), mail.ham()])
     assert trained.run("train", "--ham", maildir).stderr == b""
     screen, terminal = pty.openpty()
-    subprocess.run([BINARY, "train", *trained.flags, "--ham", maildir], stdout=subprocess.DEVNULL, stderr=terminal,
-                   env=environment(), check=True)
+    subprocess.run([BINARY, "train", *trained.flags, "--ham", maildir], stdout=subprocess.DEVNULL,
+                   stderr=terminal, env=environment(), check=True)
     assert b"2 of 2 messages" in os.read(screen, 4096)
 
 
-def test_bad_input_gets_a_clear_error_and_changes_nothing(junkd: Junkd, scratch: Path, mail: MailMaker) -> None:
+def test_bad_input_is_named_and_changes_nothing(junkd: Junkd, scratch: Path, mail: MailMaker) -> None:
     good, photo, index = scratch / "good.eml", scratch / "photo.jpg", scratch / "index"
     good.write_bytes(mail.ham())
     photo.write_bytes(b"\xff\xd8\xff\xe0")
@@ -131,7 +134,7 @@ def test_classify_keeps_the_order_judges_anything_and_changes_nothing(junkd: Jun
                                                                       mail: MailMaker) -> None:
     index = write_index(scratch, mail, 60)
     before = junkd.status()
-    lines = [json.loads(line) for line in junkd.run("classify", "--json", "--index", index).stdout.splitlines()]
+    lines = list(map(json.loads, junkd.run("classify", "--json", "--index", index).stdout.splitlines()))
     assert [line["path"] for line in lines] == [str(scratch / f"{number}.eml") for number in range(60)]
     assert [line["verdict"] for line in lines] == ["spam", "ham", "ham"] * 20
     for malformed in b"", b"\0\xff\n\n", b"Content-Type: multipart/mixed\n\n--":
@@ -165,7 +168,8 @@ def test_undo_by_user_batch_and_time(junkd: Junkd, scratch: Path, mail: MailMake
     for user in "Alice@example.test", "alice+lists@example.test", "bob@example.test":
         junkd.learn("spam", mail.ham(), user)
     listing = junkd.json("lessons")
-    assert [batch["user"] for batch in listing["batches"]] == ["bob@example.test", *["alice@example.test"] * 2, "", ""]
+    users = [batch["user"] for batch in listing["batches"]]
+    assert users == ["bob@example.test", "alice@example.test", "alice@example.test", "", ""]
     assert b"bob@example.test" in junkd.run("lessons", "--since", "1h").stdout
 
     assert junkd.json("undo", "--user", "alice@example.test", "--dry-run")["spam"] == 2
@@ -188,7 +192,7 @@ def test_a_trusted_user_corrects_the_filter_for_everybody(trained: Daemon, mail:
     assert trained.classify(missed)["verdict"] == "spam"
 
 
-def test_a_backup_restores_the_scores_here_and_elsewhere(junkd: Junkd, scratch: Path, mail: MailMaker) -> None:
+def test_a_backup_restores_the_scores_anywhere(junkd: Junkd, scratch: Path, mail: MailMaker) -> None:
     before = scores(junkd)
     junkd.run("backup", scratch / "backup")
     assert (scratch / "backup").stat().st_mode & 0o077 == 0
@@ -230,11 +234,12 @@ def test_the_log_has_one_line_a_message_as_text_or_json(trained: Daemon, mail: M
 def test_eval_scores_each_message_before_learning_it(scratch: Path, mail: MailMaker) -> None:
     index = write_index(scratch, mail, 300)
     junkd = Junkd(scratch)
-    lines = [line.split() for line in junkd.run("eval", "--index", index, "--scores").stdout.decode().splitlines()]
+    command = ["eval", "--index", index, "--scores"]
+    lines = [line.split() for line in junkd.run(*command).stdout.decode().splitlines()]
     assert [label for label, _ in lines] == ["spam", "ham", "ham"] * 100
     assert float(lines[0][1]) == Junkd(scratch / "untrained").classify(b"")["prior_log_odds"]
     assert all((float(score) > 0) == (label == "spam") for label, score in lines[200:])
-    errors_only = junkd.run("eval", "--index", index, "--scores", "--feedback", "errors", "--warmup", 200).stdout
+    errors_only = junkd.run(*command, "--feedback", "errors", "--warmup", 200).stdout
     assert errors_only.decode().splitlines()[0].split() == lines[200]
     assert len(errors_only.splitlines()) == 100
     assert not junkd.state.exists()

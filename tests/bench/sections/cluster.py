@@ -23,7 +23,7 @@ def spreading_seconds(message: bytes, taught: Daemon, others: list[Daemon]) -> f
 
     def correct() -> None:
         taught.learn(label, message)
-        wait_for(lambda: all(scan(host.milter, message).verdict == label for host in others), "the correction")
+        wait_for(lambda: all(scan(host.milter, message).verdict == label for host in others), "the change")
 
     return wall_seconds(correct)
 

@@ -27,13 +27,13 @@ class Postgres:
         (folder / "password").write_text(PASSWORD)
         if self._account:
             shutil.chown(folder, "nobody")
-        self._run("initdb", "--no-sync", "--locale=C", "--encoding=UTF8", "--username=junkd", "--auth=scram-sha-256",
-                  f"--pwfile={folder}/password")
+        self._run("initdb", "--no-sync", "--locale=C", "--encoding=UTF8", "--username=junkd",
+                  "--auth=scram-sha-256", f"--pwfile={folder}/password")
 
     def _run(self, program: str, *arguments: str, check: bool = True) -> "subprocess.CompletedProcess[str]":
-        return subprocess.run([str(self._programs / program), *arguments], cwd=self.folder, check=check, text=True,
-                              env={"PGDATA": str(self.folder / "data")}, capture_output=True, timeout=2 * PATIENCE,
-                              **self._account)
+        return subprocess.run([str(self._programs / program), *arguments], cwd=self.folder, check=check,
+                              text=True, env={"PGDATA": str(self.folder / "data")}, capture_output=True,
+                              timeout=2 * PATIENCE, **self._account)
 
     def start(self) -> "Postgres":
         self._run("pg_ctl", "start", "--wait", f"--log={self.folder}/log",
