@@ -1,13 +1,12 @@
 #include "core/features/word_scanner.hpp"
 
-#include <unicode/utf8.h>
-
 #include <bit>
 #include <cstdint>
 #include <cstring>
 
 #include "core/features/letters.hpp"
 #include "core/mail/text_search.hpp"
+#include "core/mail/utf8.hpp"
 
 namespace junkd {
 namespace {
@@ -43,21 +42,6 @@ std::size_t copy_letters(const char* text, char* word) {
   const auto low = bytes & ones * 0x7F;
   const auto letters = (low + ones * (0x80 - 'a')) & ~(low + ones * (0x7F - 'z')) & ~bytes;
   return std::countr_zero(~letters & ones * 0x80) / 8;
-}
-
-char32_t take_character(std::string_view& text) {
-  UChar32 character = 0;
-  std::size_t size = 0;
-  U8_NEXT_OR_FFFD(reinterpret_cast<const std::uint8_t*>(text.data()), size, text.size(), character);
-  text.remove_prefix(size);
-  return character;
-}
-
-void append_character(char32_t character, std::string& text) {
-  std::array<char, U8_MAX_LENGTH> bytes;
-  std::size_t size = 0;
-  U8_APPEND_UNSAFE(bytes, size, character);
-  for (std::size_t i = 0; i < size; ++i) text += bytes[i];
 }
 
 // Whether `text` starts with `count` characters from U+00A1 to U+00FF.
@@ -140,7 +124,7 @@ std::string_view WordScanner::next_beyond_ascii() {
   bool after_invisible = false;
   while (!rest_.empty()) {
     auto after = rest_;
-    auto character = take_character(after);
+    char32_t character = std::max(take_character(after), 0);
     if (character == U'’') character = '\'';
     Letter letter{Kind::separator, false, 0, 0};
     if (character >= 0x80) {

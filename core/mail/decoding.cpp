@@ -1,7 +1,6 @@
 #include "core/mail/decoding.hpp"
 
 #include <gmime/gmime.h>
-#include <unicode/utf8.h>
 
 #include <array>
 #include <cerrno>
@@ -12,6 +11,7 @@
 
 #include "core/mail/header_block.hpp"
 #include "core/mail/text_search.hpp"
+#include "core/mail/utf8.hpp"
 
 namespace junkd {
 namespace {
@@ -81,18 +81,15 @@ const Converter& converter_for(std::string_view label) {
 }
 
 void append_latin1(char byte, std::string& text) {
-  std::array<char, 6> encoded{};
-  if (byte != '\0') text.append(encoded.data(), g_unichar_to_utf8(static_cast<guchar>(byte), encoded.data()));
+  if (byte != '\0') append_character(static_cast<unsigned char>(byte), text);
 }
 
 std::string_view valid_prefix(std::string_view bytes) {
   std::size_t size = 0;
   while ((size += plain_prefix_size(bytes.substr(size))) < bytes.size()) {
-    auto next = size;
-    UChar32 character = 0;
-    U8_NEXT(reinterpret_cast<const std::uint8_t*>(bytes.data()), next, bytes.size(), character);
-    if (character <= 0) break;
-    size = next;
+    auto rest = bytes.substr(size);
+    if (take_character(rest) <= 0) break;
+    size = bytes.size() - rest.size();
   }
   return bytes.substr(0, size);
 }

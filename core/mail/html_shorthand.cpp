@@ -1,12 +1,10 @@
 #include "core/mail/html_shorthand.hpp"
 
-#include <unicode/utf8.h>
-
-#include <array>
 #include <charconv>
 #include <cstring>
 
 #include "core/mail/text_search.hpp"
+#include "core/mail/utf8.hpp"
 
 namespace junkd {
 namespace {
@@ -46,10 +44,8 @@ void HtmlShorthand::shorten() {
     rest.remove_prefix(std::min(run.size() + 1, rest.size()));
     if (run.size() >= shortest_run && before != '<' && before != '=' && after != '=' && after != '>' &&
         runs_.size() < most_runs) {
-      std::array<char, U8_MAX_LENGTH> sign;
-      std::size_t size = 0;
-      U8_APPEND_UNSAFE(sign, size, first_sign + runs_.size());
-      shortened_.append(copied_to, run.data() - copied_to).append(sign.data(), size);
+      shortened_.append(copied_to, run.data() - copied_to);
+      append_character(static_cast<char32_t>(first_sign + runs_.size()), shortened_);
       copied_to = run.data() + run.size();
       runs_.push_back(run);
     }
@@ -63,11 +59,7 @@ std::string_view HtmlShorthand::take_expanded(std::string_view& text) const {
   const auto plain = text.substr(0, runs_.empty() ? text.size() : text.find(sign_lead_byte));
   text.remove_prefix(plain.size());
   if (!plain.empty()) return plain;
-  UChar32 sign = 0;
-  std::size_t size = 0;
-  U8_NEXT(reinterpret_cast<const std::uint8_t*>(text.data()), size, text.size(), sign);
-  text.remove_prefix(size);
-  const auto index = static_cast<std::size_t>(sign - first_sign);
+  const auto index = static_cast<std::size_t>(take_character(text) - first_sign);
   return index < runs_.size() ? runs_[index] : " ";
 }
 

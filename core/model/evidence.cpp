@@ -8,7 +8,7 @@
 namespace junkd {
 namespace {
 
-// docs/model.md says what each of these is for and what it gains.
+// docs/model.md gives the formulas that these belong to.
 constexpr double smoothing = tally_unit;
 constexpr double total_smoothing = 10 * tally_unit;
 constexpr double smallest_class_share = 0.04;
