@@ -58,8 +58,9 @@ TEST(Delivery, WhatAServerPutsOnTopChangesNothing) {
       "\xEF\xBB\xBF",
       postfix + "Authentication-Results: mx.example.test; dkim=pass\n" + postfix};
   // The message may have come through the same kinds of server before.
-  for (const auto& sent :
-       {mail, senders_hop + mail, postfix + senders_hop + mail, delivered + dovecot + exim + mail, body}) {
+  const std::vector<std::string> messages = {mail, senders_hop + mail, postfix + senders_hop + mail,
+                                             delivered + dovecot + exim + mail, body};
+  for (const auto& sent : messages) {
     for (const auto& top : tops) EXPECT_TRUE(read_alike(sent, top + sent)) << top << sent;
   }
 }
