@@ -136,6 +136,8 @@ class HttpConversation final : public Conversation {
     error_code error;
     while (!error && !rest.empty() && !parser_->is_done()) {
       const bool in_header = !parser_->is_header_done();
+      // Beast 1.81 asserts that it is shown this much of a last chunk, and never less is still to come.
+      if (!in_header && parser_->chunked() && rest.size() < std::string_view("0\r\n\r\n").size()) break;
       const std::size_t used = parser_->put(boost::asio::buffer(rest), error);
       rest.remove_prefix(used);
       if (!in_header) continue;

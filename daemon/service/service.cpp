@@ -55,8 +55,8 @@ Judgement Service::scan(std::string_view message, const Envelope& envelope) noex
     parts_->live.observe(judgement);
     log_scan(envelope, judgement, took);
     for (ServiceObserver* observer : parts_->observers) observer->scanned(message, envelope, judgement, took);
-  } catch (
-      const std::exception&) {  // NOLINT(bugprone-empty-catch): the verdict matters more than its records
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+    // The verdict matters more than its records.
   }
   return judgement;
 }

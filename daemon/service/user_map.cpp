@@ -65,7 +65,7 @@ void UserMap::add_entry(std::string_view entry, const std::string& origin) {
 }
 
 std::string UserMap::target_of(const std::string& address) const {
-  const std::string plain = without_detail(address);
+  std::string plain = without_detail(address);
   const std::string_view local = local_part(plain);
   for (const std::string_view key : {std::string_view(address), std::string_view(plain), local,
                                      std::string_view(plain).substr(local.size())}) {

@@ -66,6 +66,7 @@ TEST(HttpProtocol, AnswersAlikeWholeAndByteByByte) {
       {"query that is not UTF-8", "GET /?a=%ff HTTP/1.1\r\n\r\n", {400}},
       {"not HTTP", "EHLO client.example\r\n\r\n", {400}, true},
       {"two lengths", post("/", "Content-Length: 3\r\n"), {400}, true},
+      {"no chunk but the last", chunked + "0\r\n\r\n", {200}},
       {"bad chunk", chunked + "zz\r\n\r\n", {400}, true},
       {"body too large", "POST / HTTP/1.1\r\nContent-Length: 104857601\r\n\r\n", {413}, true},
       {"chunk too large", chunked + "fffffff\r\n", {413}, true},
