@@ -1,6 +1,9 @@
 #include "core/model/count_table.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
+#include <memory>
 
 namespace junkd {
 namespace {
@@ -10,6 +13,13 @@ constexpr std::size_t fresh_load_percent = 45;
 constexpr std::size_t highest_load_percent = 68;
 constexpr std::size_t fewest_slots = 4096;
 constexpr std::size_t prefetch_distance = 16;
+
+// Look-ups land anywhere in the table, and with small pages nearly each would miss the TLB.
+void ask_for_huge_pages(void* start, std::size_t size) {
+  constexpr std::size_t huge_page = 2U << 20U;
+  if (std::align(huge_page, huge_page, start, size) != nullptr)
+    ::madvise(start, size - size % huge_page, MADV_HUGEPAGE);
+}
 
 // Calls `visit` for each position, having asked the cache for its slot some steps before.
 template <typename Locate, typename Visit>
@@ -27,8 +37,12 @@ void visit_prefetched(std::size_t count, Locate locate, Visit visit) {
 
 }  // namespace
 
-CountTable::CountTable(std::size_t expected_entries)
-    : slots_(std::max(fewest_slots, expected_entries * 100 / fresh_load_percent)) {}
+CountTable::CountTable(std::size_t expected_entries) {
+  const std::size_t count = std::max(fewest_slots, expected_entries * 100 / fresh_load_percent);
+  slots_.reserve(count);
+  ask_for_huge_pages(slots_.data(), count * sizeof(Entry));
+  slots_.resize(count);
+}
 
 // Keys are hashes already. Scaling keeps their order, so copying a table walks memory in sequence.
 // The last slot is nobody's home, which keeps the prefetch inside the array.
