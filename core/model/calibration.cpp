@@ -64,12 +64,15 @@ double wrong_label_rate(const Calibration::Samples& samples) {
 // Few samples of good mail lack the rare kinds that look like spam. So a model leans toward ham from about
 // when it is ready until it has seen more.
 double beginners_caution(const Calibration::Samples& samples) {
-  constexpr double deepest = 0.6;  // in log odds
+  constexpr double deepest = 1.2;  // in log odds
   constexpr double deepest_at = 100;
   constexpr double gone_at = 300;
+  constexpr double steepness =
+      32;  // until it is nearly ready nothing is tagged, so caution would only mislead
   const auto ham = static_cast<double>(samples.ham.size());
   const double readiness = std::min({ham, static_cast<double>(samples.spam.size()), deepest_at}) / deepest_at;
-  return deepest * std::pow(readiness, 4) * std::clamp((gone_at - ham) / (gone_at - deepest_at), 0.0, 1.0);
+  return deepest * std::pow(readiness, steepness) *
+         std::clamp((gone_at - ham) / (gone_at - deepest_at), 0.0, 1.0);
 }
 
 // The slope and curvature of the log posterior of the parameters.
