@@ -70,6 +70,8 @@ def test_find_read_why_correct_and_undo(browser: Browser, daemon: Daemon, mail: 
     missed = with_subject(mail.novel(like="ham"), "Your parcel is waiting")
     for message in mail.ham(), missed, mail.spam():
         scan(daemon.milter, message)
+    daemon.run("train", "--ham", "-", stdin=missed)
+    ham_lessons = daemon.status()["ham_lessons"]
     sign_in(browser, daemon)
     browser.find(".legend li", "Spam")
 
@@ -91,6 +93,7 @@ def test_find_read_why_correct_and_undo(browser: Browser, daemon: Daemon, mail: 
     browser.find(".teach button", "Undo").click()
     browser.find(".message .badge", before)
     assert daemon.classify(missed)["verdict"] == "ham"
+    assert daemon.status()["ham_lessons"] == ham_lessons
 
 
 def test_markup_in_mail_stays_text(browser: Browser, daemon: Daemon, mail: MailMaker) -> None:

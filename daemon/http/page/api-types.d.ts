@@ -41,6 +41,7 @@ interface Status {
 type Period = Record<Verdict, number> & { start: string };
 
 interface TeachReport {
+  batch: number;
   items: { outcome: string; before: Judgement; after: Judgement }[];
 }
 
@@ -53,6 +54,7 @@ interface Headline {
 interface Mark {
   label: Label;
   user: string;
+  batch: number;
 }
 
 interface RecentMessage extends Headline {

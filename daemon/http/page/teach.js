@@ -1,6 +1,6 @@
 // The buttons that teach a message, or take a lesson back.
 
-import { post } from "./api.js";
+import { get, post } from "./api.js";
 import { html } from "./dom.js";
 import { percent } from "./format.js";
 import { button, toast } from "./widgets.js";
@@ -24,7 +24,25 @@ async function teach(mail, label, user) {
   if (outcome === "already-known") toast(`Already learnt as ${label}.`);
   else if (outcome === "not-known") toast("There was no lesson to take back.");
   else toast(label === "forget" ? `Taken back: ${change}` : `Learnt as ${label}: ${change}`);
-  return label === "forget" || outcome === "already-known" ? null : { label, user };
+  return label === "forget" || outcome === "already-known" ? null : { label, user, batch: report.batch };
+}
+
+/**
+ * Undoing the batch brings back a label that the lesson replaced, but it must not take other lessons along.
+ * @param {Mail} mail
+ * @param {Mark} mark
+ * @returns {Promise<null>}
+ */
+async function takeBack(mail, mark) {
+  /** @type {LessonCounts} */
+  const { spam, ham } = await get("lessons", { batch: mark.batch });
+  if (spam + ham === 1) {
+    await post("undo", { batch: mark.batch });
+    toast("Taken back.");
+  } else {
+    await teach(mail, "forget", mark.user);
+  }
+  return null;
 }
 
 /**
@@ -42,5 +60,5 @@ export function teachButtons(mail, mark, user, changed) {
   }
   return html("div", { class: "actions teach" },
     html("span", { class: "taught" }, `Taught ${mark.label}`, mark.user && html("span", {}, ` for ${mark.user}`)),
-    button("Undo", async () => changed(await teach(mail, "forget", mark.user))));
+    button("Undo", async () => changed(await takeBack(mail, mark))));
 }
