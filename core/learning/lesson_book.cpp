@@ -60,6 +60,7 @@ void LessonBook::index(const Lesson& lesson, bool present) {
   if (teaching.overturned) count(overturned_[teaching.label], 1);
   count(count_[teaching.label], 1);
   count(shelf.kept_features, kept);
+  if (!teaching.weightless()) count(shelf.counted_features, kept);
   count(kept_features_, kept);
   if (shelf.size() == 0) shelves_.erase(place);
 }

@@ -34,6 +34,7 @@ class LessonBook {
     PerLabel<ByAge> lessons;
     PerLabel<std::size_t> fair_samples;
     std::size_t kept_features = 0;
+    std::size_t counted_features = 0;  // with repeats, so at least as many as it has entries in the counts
 
     [[nodiscard]] std::size_t size() const { return lessons.ham.size() + lessons.spam.size(); }
     [[nodiscard]] std::vector<const Lesson*> oldest_first() const;

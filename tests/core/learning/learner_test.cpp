@@ -179,6 +179,13 @@ TEST_F(Trained, AUserWhoFloodsTheStoreLosesOnlyTheirOwnLessons) {
   EXPECT_EQ(judged(preference, "alice").verdict, Verdict::spam);
 }
 
+TEST_F(Trained, AUserIsChargedForTheCountsThatTheirLessonsMake) {
+  learner.set_rules(policy, {.bytes = 5'000'000});
+  for (const auto& [message, label] : mail(500, 500)) report(message, opposite(label), "mallory");
+  EXPECT_LT(ledger.book().shelf("mallory").size(), 1000);
+  EXPECT_EQ(ledger.book().shelf(site_scope).size(), 400);
+}
+
 TEST(Expiry, EndlessNewTokensLevelOff) {
   test::Classroom room;
   room.learner.set_rules(room.policy, {.bytes = 1'000'000});
