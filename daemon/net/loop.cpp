@@ -32,7 +32,10 @@ struct Job {
   }
   void leave() {
     if (--parties == 0) {
-      asio::post(executor, [resume = std::move(handler), error = failure]() mutable { resume(error); });
+      // The exception is handed over whole, so that only one thread ever holds it.
+      asio::post(executor, [resume = std::move(handler), error = std::exchange(failure, {})]() mutable {
+        resume(error);
+      });
     }
   }
 
