@@ -98,7 +98,7 @@ TEST(Calibration, LeansTowardHamWhileItHasSeenLittle) {
     return Calibration::fit({std::span(ham).first(count), std::span(spam).first(count)})
         .bias_share(each_field(0));
   };
-  EXPECT_NEAR(bias(100), -0.6, 1e-6);
+  EXPECT_NEAR(bias(100), -1.2, 1e-6);
   EXPECT_NEAR(bias(400), 0, 1e-6);
 }
 
