@@ -3,20 +3,15 @@ find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS json)
 find_package(CLI11 REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(ZLIB REQUIRED)
-pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus)
+pkg_check_modules(daemon_libraries REQUIRED IMPORTED_TARGET tomlplusplus libsystemd)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$")
 add_library(junkd_daemon STATIC ${sources})
 target_compile_definitions(junkd_daemon PUBLIC JUNKD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(junkd_daemon PUBLIC junkd_storage Boost::json spdlog::spdlog ZLIB::ZLIB
-                      PRIVATE PkgConfig::toml)
-
-# A door's own build steps, such as the console's embedded files.
-file(GLOB door_rules CONFIGURE_DEPENDS */*.cmake)
-foreach(rules IN LISTS door_rules)
-  include(${rules})
-endforeach()
+                      PRIVATE PkgConfig::daemon_libraries)
+include(doors/http/page.cmake)
 
 add_executable(junkd cli/main.cpp)
 target_link_libraries(junkd PRIVATE junkd_daemon CLI11::CLI11)

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "daemon/cli/mail_source.hpp"
+#include "daemon/mailboxes/mail_source.hpp"
 #include "daemon/settings/settings.hpp"
 
 // The commands, apart from their syntax, which is in main.cpp. Each returns its exit code or throws Error.

@@ -8,7 +8,7 @@
 #include "core/mail/decoding.hpp"
 #include "core/parallel.hpp"
 #include "daemon/cli/commands.hpp"
-#include "daemon/control/client.hpp"
+#include "daemon/doors/control/client.hpp"
 #include "daemon/service/explanation_text.hpp"
 #include "daemon/service/json.hpp"
 

@@ -10,10 +10,10 @@
 #include "core/mail/header_block.hpp"
 #include "core/mail/message_buffer.hpp"
 #include "daemon/cli/commands.hpp"
-#include "daemon/control/client.hpp"
-#include "daemon/control/spool.hpp"
+#include "daemon/doors/control/client.hpp"
 #include "daemon/service/explanation_text.hpp"
 #include "daemon/service/json.hpp"
+#include "daemon/service/spool.hpp"
 #include "daemon/service/user_map.hpp"
 #include "storage/state_folder.hpp"
 

@@ -4,7 +4,7 @@
 
 #include "core/ascii.hpp"
 #include "daemon/cli/commands.hpp"
-#include "daemon/control/client.hpp"
+#include "daemon/doors/control/client.hpp"
 #include "daemon/service/json.hpp"
 #include "daemon/service/time_text.hpp"
 

@@ -6,11 +6,11 @@
 #include <functional>
 
 #include "daemon/cli/commands.hpp"
-#include "daemon/control/client.hpp"
-#include "daemon/doctor/doctor.hpp"
-#include "daemon/http/door.hpp"
-#include "daemon/opensmtpd/command.hpp"
-#include "daemon/tagging/filter_command.hpp"
+#include "daemon/cli/doctor/doctor.hpp"
+#include "daemon/cli/filter.hpp"
+#include "daemon/cli/opensmtpd.hpp"
+#include "daemon/doors/control/client.hpp"
+#include "daemon/doors/http/door.hpp"
 
 namespace junkd::cli {
 namespace {

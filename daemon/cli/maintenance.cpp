@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "daemon/cli/commands.hpp"
-#include "daemon/control/client.hpp"
-#include "daemon/control/daemon_link.hpp"
+#include "daemon/doors/control/client.hpp"
+#include "daemon/doors/control/daemon_link.hpp"
 #include "storage/backup.hpp"
 
 namespace junkd::cli {

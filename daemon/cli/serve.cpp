@@ -5,16 +5,16 @@
 #include <mutex>
 
 #include "daemon/cli/commands.hpp"
-#include "daemon/control/door.hpp"
-#include "daemon/control/spool.hpp"
-#include "daemon/http/door.hpp"
-#include "daemon/maildir/follower.hpp"
-#include "daemon/milter/door.hpp"
+#include "daemon/doors/control/door.hpp"
+#include "daemon/doors/http/door.hpp"
+#include "daemon/doors/milter/door.hpp"
+#include "daemon/doors/spamd/door.hpp"
+#include "daemon/mailboxes/follower.hpp"
 #include "daemon/net/server.hpp"
+#include "daemon/net/systemd.hpp"
 #include "daemon/service/log.hpp"
 #include "daemon/service/service.hpp"
-#include "daemon/spamd/door.hpp"
-#include "daemon/supervisor/systemd.hpp"
+#include "daemon/service/spool.hpp"
 
 namespace junkd::cli {
 namespace {

@@ -3,7 +3,7 @@
 #include <boost/json/serialize.hpp>
 
 #include "daemon/cli/commands.hpp"
-#include "daemon/control/client.hpp"
+#include "daemon/doors/control/client.hpp"
 #include "daemon/service/health.hpp"
 #include "daemon/service/json.hpp"
 #include "daemon/service/time_text.hpp"

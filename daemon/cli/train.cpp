@@ -8,7 +8,7 @@
 #include "core/parallel.hpp"
 #include "daemon/cli/commands.hpp"
 #include "daemon/cli/progress.hpp"
-#include "daemon/control/client.hpp"
+#include "daemon/doors/control/client.hpp"
 
 namespace junkd::cli {
 namespace {

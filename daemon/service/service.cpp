@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "daemon/cluster/replicator.hpp"
+#include "daemon/service/cluster/replicator.hpp"
 #include "daemon/service/listings.hpp"
 #include "daemon/service/live_state.hpp"
 #include "daemon/service/log.hpp"

@@ -5,7 +5,7 @@
 #include <initializer_list>
 
 #include "core/ascii.hpp"
-#include "daemon/net/network.hpp"
+#include "daemon/settings/network.hpp"
 
 namespace junkd {
 namespace {

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <future>
 
-#include "daemon/control/dispatch.hpp"
-#include "daemon/control/protocol.hpp"
+#include "daemon/doors/control/dispatch.hpp"
+#include "daemon/doors/control/protocol.hpp"
 #include "tests/support/scratch_folder.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

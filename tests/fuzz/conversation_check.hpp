@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "tests/daemon/scripted_scanner.hpp"
+#include "tests/daemon/doors/scripted_scanner.hpp"
 
 namespace junkd {
 

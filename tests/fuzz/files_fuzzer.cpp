@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "daemon/cli/mail_source.hpp"
-#include "daemon/cli/mbox.hpp"
+#include "daemon/mailboxes/mail_source.hpp"
+#include "daemon/mailboxes/mbox.hpp"
 #include "daemon/service/time_text.hpp"
 #include "daemon/service/user_map.hpp"
 #include "daemon/settings/settings.hpp"

@@ -3,14 +3,14 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "daemon/http/access.hpp"
-#include "daemon/http/api.hpp"
-#include "daemon/http/history.hpp"
-#include "daemon/http/parameters.hpp"
-#include "daemon/http/protocol.hpp"
-#include "daemon/http/responses.hpp"
+#include "daemon/doors/http/access.hpp"
+#include "daemon/doors/http/api.hpp"
+#include "daemon/doors/http/history.hpp"
+#include "daemon/doors/http/parameters.hpp"
+#include "daemon/doors/http/protocol.hpp"
+#include "daemon/doors/http/responses.hpp"
 #include "daemon/service/time_text.hpp"
-#include "tests/daemon/http/dialogue.hpp"
+#include "tests/daemon/doors/http/dialogue.hpp"
 
 namespace junkd::http {
 namespace {

@@ -1,5 +1,5 @@
 // Any bytes get the same answer, or the same refusal, however they are split.
-#include "daemon/milter/session.hpp"
+#include "daemon/doors/milter/session.hpp"
 #include "tests/fuzz/conversation_check.hpp"
 
 namespace {

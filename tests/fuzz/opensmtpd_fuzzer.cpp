@@ -1,6 +1,6 @@
 // However its input is split, the filter writes the same whole lines, and only of kinds that smtpd knows:
 // any other line would end smtpd.
-#include "daemon/opensmtpd/filter.hpp"
+#include "daemon/doors/opensmtpd/filter.hpp"
 #include "tests/fuzz/conversation_check.hpp"
 
 namespace {

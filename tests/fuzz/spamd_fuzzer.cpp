@@ -1,7 +1,7 @@
 // Any bytes get a status line or nothing, and a request that succeeds whole does so in pieces too.
 #include <spdlog/spdlog.h>
 
-#include "daemon/spamd/session.hpp"
+#include "daemon/doors/spamd/session.hpp"
 #include "tests/fuzz/conversation_check.hpp"
 
 namespace {

@@ -1,0 +1,101 @@
+#include "daemon/cli/doctor/machine.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <grp.h>
+#include <pwd.h>
+#include <spawn.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <boost/algorithm/string/split.hpp>
+#include <charconv>
+#include <cstdlib>
+
+#include "core/ascii.hpp"
+#include "core/file.hpp"
+
+namespace junkd::doctor {
+namespace {
+
+constexpr std::size_t largest_output = 4 * 1024 * 1024;
+
+std::optional<std::string> find_program(const std::string& name) {
+  const char* path = std::getenv("PATH");
+  for (const auto& folder :
+       split(fmt::format("{}:/usr/local/sbin:/usr/sbin:/usr/bin", path ? path : ""), ":")) {
+    std::string program = fmt::format("{}/{}", folder, name);
+    if (access(program.c_str(), X_OK) == 0) return program;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::string> output_of(std::vector<std::string> command) {
+  const auto program = find_program(command.front());
+  if (!program) return std::nullopt;
+  std::vector<char*> arguments(command.size() + 1);
+  std::ranges::transform(command, arguments.begin(), [](std::string& argument) { return argument.data(); });
+
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw Error(Fault::system, "cannot run " + *program);
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+  pid_t child = 0;
+  const bool started =
+      posix_spawn(&child, program->c_str(), &actions, nullptr, arguments.data(), environ) == 0;
+  posix_spawn_file_actions_destroy(&actions);
+  close(ends[1]);
+
+  std::string output;
+  File(ends[0], *program).read(output, largest_output);
+  int status = 0;
+  if (!started || waitpid(child, &status, 0) < 0 || status != 0) {
+    throw Error(Fault::unavailable, fmt::format("`{}` failed", fmt::join(command, " ")));
+  }
+  return std::string(ascii::trim(output));
+}
+
+std::vector<std::string> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string> words;
+  boost::split(words, text, [&](char c) { return separators.find(c) != std::string_view::npos; });
+  std::erase(words, "");
+  return words;
+}
+
+std::optional<Account> Account::find(const std::string& name_or_number) {
+  uid_t number = 0;
+  const char* end = name_or_number.data() + name_or_number.size();
+  const auto parsed = std::from_chars(name_or_number.data(), end, number);
+  const bool numeric = parsed.ec == std::errc() && parsed.ptr == end;
+  const passwd* entry = numeric ? getpwuid(number) : getpwnam(name_or_number.c_str());
+  if (entry == nullptr) return numeric ? std::optional(Account{name_or_number, number}) : std::nullopt;
+
+  int count = 1024;
+  Account account{entry->pw_name, entry->pw_uid, std::vector<gid_t>(count)};
+  getgrouplist(account.name.c_str(), entry->pw_gid, account.groups.data(), &count);
+  account.groups.resize(std::min<std::size_t>(count, account.groups.size()));
+  return account;
+}
+
+std::optional<std::filesystem::path> Account::obstacle(const std::filesystem::path& target, int access,
+                                                       const std::filesystem::path& start) const {
+  const auto whole = std::filesystem::weakly_canonical(target);
+  auto place = std::filesystem::weakly_canonical(start);
+  for (const auto& step : whole.lexically_relative(place)) {
+    place /= step;
+    struct stat status{};
+    if (uid == 0 || stat(place.c_str(), &status) != 0) break;
+    const bool in_group = std::ranges::find(groups, status.st_gid) != groups.end();
+    const mode_t granted = status.st_mode >> (status.st_uid == uid ? 6 : in_group ? 3 : 0);
+    if ((granted & static_cast<mode_t>(place == whole ? access : X_OK)) == 0) return place;
+  }
+  return std::nullopt;
+}
+
+}  // namespace junkd::doctor

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+
+#include "daemon/doors/http/exchange.hpp"
+#include "daemon/doors/http/watcher.hpp"
+
+// The JSON API under /api/, as docs/api.md describes it. Its caller is the administrator.
+namespace junkd::http {
+
+struct Backend {
+  Service& service;
+  const Watcher& watcher;
+};
+
+// The refusal of a wrong method. Throws Error for an unknown path or parameter.
+std::optional<Response> screen_api_call(const Request& request);
+
+// For a request that has passed screen_api_call(). Either throws or calls `respond`.
+void answer_api_call(const Backend& backend, const Request& request, const Respond& respond);
+
+}  // namespace junkd::http

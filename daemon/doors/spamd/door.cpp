@@ -1,0 +1,14 @@
+#include "daemon/doors/spamd/door.hpp"
+
+#include "daemon/doors/spamd/session.hpp"
+#include "daemon/doors/tagging/service_scanner.hpp"
+
+namespace junkd {
+
+ConversationFactory spamd_door(Service& service) {
+  const spamd::Backend backend{scanner_of(service), std::bind_front(&Service::explain, &service),
+                               std::bind_front(&Service::teach, &service)};
+  return [backend](const Peer& peer) { return std::make_unique<spamd::Session>(backend, peer); };
+}
+
+}  // namespace junkd

@@ -1,0 +1,249 @@
+#include "daemon/mailboxes/junk_watch.hpp"
+
+#include <fmt/core.h>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <unordered_set>
+#include <utility>
+
+#include "core/ascii.hpp"
+#include "core/mail/header_block.hpp"
+#include "daemon/mailboxes/ledger.hpp"
+
+namespace junkd::maildir {
+namespace {
+
+constexpr std::size_t header_bytes = 64 * 1024;
+constexpr std::size_t message_bytes = 64 * 1024 * 1024;
+constexpr std::size_t lessons_at_once = 32;
+constexpr std::time_t clock_grain = 2;  // seconds within which a file system may give equal times
+constexpr std::time_t copy_lead = 600;  // seconds by which a client may copy before it deletes
+
+std::uint64_t hash_of(std::string_view text) { return XXH3_64bits(text.data(), text.size()); }
+
+// Mail clients add headers of their own when they move a file, but leave these alone.
+std::uint64_t fingerprint_of(std::string_view message) {
+  static constexpr auto lasting =
+      std::to_array<std::string_view>({"received", "message-id", "date", "from", "subject"});
+  std::string text;
+  for (HeaderCursor cursor(message); const auto header = cursor.next();) {
+    if (std::ranges::find(lasting, ascii::lower(header->name)) != lasting.end()) text += header->value;
+  }
+  std::erase_if(text, [](unsigned char c) { return c <= ' '; });
+  return hash_of(text);
+}
+
+bool tagged_as_spam(std::string_view message, std::string_view verdict_header) {
+  for (HeaderCursor cursor(message); const auto header = cursor.next();) {
+    if (ascii::equal_ignoring_case(header->name, verdict_header))
+      return ascii::trim(header->value).starts_with("spam");
+  }
+  return false;
+}
+
+// Delivery names a file, writes it and puts it in new/ in one go. A move leaves its mtime alone, but changes
+// its ctime and, in Dovecot, the time in its name (SECONDS.Mmicroseconds).
+bool written_in_place(const std::string& name, const struct stat& status) {
+  constexpr double kernel_tick = 0.02;  // seconds by which a file's time may trail the clock
+  double named = std::strtod(name.c_str(), nullptr);
+  if (const auto mark = name.find(".M"); mark != std::string::npos)
+    named += std::strtod(&name[mark + 2], nullptr) / 1e6;
+  const double written =
+      static_cast<double>(status.st_mtim.tv_sec) + static_cast<double>(status.st_mtim.tv_nsec) / 1e9;
+  return named <= written + kernel_tick && status.st_ctime - status.st_mtime <= clock_grain;
+}
+
+// One of the directories that hold messages: a folder's new/ or cur/.
+struct Shelf {
+  Directory directory;
+  bool is_new = false;
+
+  [[nodiscard]] timespec changed_at() const { return directory.status_of(".").value().st_ctim; }
+};
+
+void for_each_shelf(const Directory& root, FolderKind kind, const std::function<void(Shelf)>& visit) {
+  const auto visit_folder = [&](const Directory& folder) {
+    for (const bool is_new : {true, false}) {
+      if (auto directory = folder.enter(is_new ? "new" : "cur")) visit({std::move(*directory), is_new});
+    }
+  };
+  if (kind == FolderKind::wanted) visit_folder(root);
+
+  std::size_t folders = 0;
+  root.list([&](const dirent& entry) {
+    if (++folders > max_folders)
+      throw Error(Fault::bad_data, fmt::format("it has over {} folders", max_folders));
+    if (kind_of(entry.d_name) != kind) return;
+    if (const auto folder = root.enter(entry.d_name)) visit_folder(*folder);
+  });
+}
+
+std::vector<std::int64_t> stamps_of(const std::vector<Shelf>& shelves) {
+  std::vector<std::int64_t> stamps = {0};
+  for (const Shelf& shelf : shelves) {
+    const timespec time = shelf.changed_at();
+    stamps.push_back(time.tv_sec * 1'000'000'000 + time.tv_nsec);
+  }
+  return stamps;
+}
+
+struct JunkFile {
+  const Shelf* shelf = nullptr;
+  std::string name;
+};
+using JunkListing = std::unordered_map<std::uint64_t, JunkFile>;
+
+JunkListing list_junk(const std::vector<Shelf>& shelves) {
+  JunkListing files;
+  for (const Shelf& shelf : shelves) {
+    shelf.directory.list([&](const dirent& entry) {
+      if (is_live_message(entry.d_name)) files[hash_of(unique_name(entry.d_name))] = {&shelf, entry.d_name};
+      if (files.size() > max_junk_messages) {
+        throw Error(Fault::bad_data,
+                    fmt::format("its Junk holds over {} messages: empty it", max_junk_messages));
+      }
+    });
+  }
+  return files;
+}
+
+// Brings a ledger up to date with a listing of Junk, and teaches what the difference means.
+class Comparison {
+ public:
+  Comparison(const Directory& root, Ledger& ledger, std::string_view verdict_header,
+             const JunkWatch::Teacher& teach)
+      : root_(root), ledger_(ledger), verdict_header_(verdict_header), teach_(teach) {}
+
+  // Whether the ledger changed.
+  bool run(const JunkListing& files, bool only_take_stock) {
+    std::unordered_set<std::uint64_t> departed;
+    const auto gone = std::erase_if(ledger_.junk, [&](const auto& known) {
+      if (files.contains(known.first)) return false;
+      if (!known.second.copied) departed.insert(known.second.fingerprint);
+      return true;
+    });
+
+    const std::size_t stayed = ledger_.junk.size();
+    for (const auto& [key, file] : files) {
+      if (ledger_.junk.contains(key)) continue;
+      const auto headers = file.shelf->directory.read(file.name, header_bytes);
+      const auto status = file.shelf->directory.status_of(file.name);
+      if (!headers || !status) continue;
+      const std::uint64_t fingerprint = fingerprint_of(*headers);
+      ledger_.junk[key] = {fingerprint};
+      if (status->st_nlink > 1) linked_[status->st_ino] = key;
+
+      const bool only_renamed = departed.erase(fingerprint) > 0;
+      if (only_take_stock || only_renamed || !user_moved_in(*headers, fingerprint, file, *status)) continue;
+      if (!add_lesson(*file.shelf, file.name, Label::spam)) ledger_.junk.erase(key);
+    }
+
+    if (!linked_.empty()) mark_copies();
+    if (!departed.empty()) find_rescued(departed);
+    flush();
+    return gone > 0 || ledger_.junk.size() > stayed;
+  }
+
+ private:
+  [[nodiscard]] bool user_moved_in(std::string_view headers, std::uint64_t fingerprint, const JunkFile& file,
+                                   const struct stat& status) const {
+    if (std::ranges::find(ledger_.rescued, fingerprint) != ledger_.rescued.end()) return true;
+    const bool delivered_here = file.shelf->is_new && written_in_place(file.name, status);
+    return !delivered_here && !tagged_as_spam(headers, verdict_header_);
+  }
+
+  // Dovecot copies by hard link, so expunging the copy later touches the original as a move would.
+  void mark_copies() {
+    for_each_shelf(root_, FolderKind::wanted, [&](const Shelf& shelf) {
+      shelf.directory.list([&](const dirent& entry) {
+        const auto link = linked_.find(entry.d_ino);
+        if (link == linked_.end() || !is_live_message(entry.d_name)) return;
+        if (ledger_.junk.contains(link->second)) ledger_.junk[link->second].copied = true;
+      });
+    });
+  }
+
+  // Only files that changed since the last look, in directories that did, can have come out of Junk.
+  void find_rescued(std::unordered_set<std::uint64_t>& departed) {
+    const std::time_t since = ledger_.looked_at - copy_lead;
+    for_each_shelf(root_, FolderKind::wanted, [&](const Shelf& shelf) {
+      if (departed.empty() || shelf.changed_at().tv_sec < since) return;
+      const auto inspect = [&](const dirent& entry) {
+        if (departed.empty() || !is_live_message(entry.d_name)) return;
+        const auto status = shelf.directory.status_of(entry.d_name);
+        if (!status || status->st_ctime < since) return;
+        const auto headers = shelf.directory.read(entry.d_name, header_bytes);
+        const auto match = headers ? departed.find(fingerprint_of(*headers)) : departed.end();
+        if (match == departed.end() || !add_lesson(shelf, entry.d_name, Label::ham)) return;
+        ledger_.rescued.push_back(departed.extract(match).value());
+        if (ledger_.rescued.size() > max_rescued) ledger_.rescued.pop_front();
+      };
+      // A listing can miss a file that is renamed meanwhile, as one is when the user reads it.
+      const timespec before = shelf.changed_at();
+      shelf.directory.list(inspect);
+      const timespec after = shelf.changed_at();
+      if (after.tv_sec != before.tv_sec || after.tv_nsec != before.tv_nsec) shelf.directory.list(inspect);
+    });
+  }
+
+  // False if the file is no longer there under that name.
+  bool add_lesson(const Shelf& shelf, const std::string& name, Label label) {
+    auto message = shelf.directory.read(name, message_bytes);
+    if (!message) return false;
+    if (looks_like_mail(*message)) lessons_.push_back({std::move(*message), label});
+    if (lessons_.size() == lessons_at_once) flush();
+    return true;
+  }
+
+  void flush() {
+    if (!lessons_.empty()) teach_(std::exchange(lessons_, {}));
+  }
+
+  const Directory& root_;
+  Ledger& ledger_;
+  std::string_view verdict_header_;
+  const JunkWatch::Teacher& teach_;
+  std::unordered_map<ino_t, std::uint64_t> linked_;  // arrivals that have another name somewhere
+  std::vector<TeachRequest::Item> lessons_;
+};
+
+}  // namespace
+
+JunkWatch::JunkWatch(Location location, const std::filesystem::path& ledger_folder)
+    : location_(std::move(location)),
+      ledger_file_(ledger_folder / fmt::format("{:016x}", hash_of(location_.path().native()))) {}
+
+void JunkWatch::look(std::string_view verdict_header, const Teacher& teach) {
+  const std::time_t now = std::time(nullptr);
+  const auto root = Directory::open(location_.trusted, location_.rest);
+  if (!root || !root->enter("cur"))
+    throw Error(Fault::no_input, "it is no Maildir, or lies behind a symbolic link");
+
+  std::vector<Shelf> shelves;
+  for_each_shelf(*root, FolderKind::junk, [&](Shelf shelf) {
+    // Their names differ only in case and dots, so just a user out to exhaust descriptors has this many.
+    if (shelves.size() < 16) shelves.push_back(std::move(shelf));
+  });
+  auto stamps = stamps_of(shelves);
+  if (stamps != settled_stamps_) {
+    const JunkListing files = list_junk(shelves);
+    if (stamps != stamps_of(shelves)) return;  // a file that was renamed meanwhile would seem gone
+
+    auto ledger = Ledger::load(ledger_file_);
+    const bool first_look = !ledger;
+    if (first_look) ledger.emplace();
+    ledger->looked_at = std::max(ledger->looked_at, looked_at_);
+    if (Comparison(*root, *ledger, verdict_header, teach).run(files, first_look) || first_look) {
+      ledger->looked_at = now;
+      ledger->save(ledger_file_);
+    }
+    const bool settled = std::ranges::max(stamps) / 1'000'000'000 + clock_grain < now;
+    settled_stamps_ = settled ? std::move(stamps) : std::vector<std::int64_t>();
+  }
+  looked_at_ = now;
+}
+
+}  // namespace junkd::maildir

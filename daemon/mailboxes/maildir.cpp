@@ -1,0 +1,139 @@
+#include "daemon/mailboxes/maildir.hpp"
+
+#include <fcntl.h>
+#include <glob.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <span>
+
+#include "core/ascii.hpp"
+#include "core/file.hpp"
+#include "core/mail/message_buffer.hpp"
+
+namespace junkd::maildir {
+namespace {
+
+// A file that was renamed meanwhile, or a link, is nothing to read. Any other failure must not pass for that.
+std::nullopt_t absent_or_fail(const std::string& name) {
+  if (errno != ENOENT && errno != ENOTDIR && errno != ELOOP) throw file_error("read", name);
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Directory> Directory::open_at(int parent, const std::filesystem::path& name, int flags) {
+  const int descriptor = openat(parent, name.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC | flags);
+  if (descriptor < 0) return absent_or_fail(name);
+  Directory directory;
+  directory.stream_.reset(fdopendir(descriptor));
+  if (!directory.stream_) {
+    close(descriptor);
+    throw std::bad_alloc();
+  }
+  return directory;
+}
+
+std::optional<Directory> Directory::open(const std::filesystem::path& trusted,
+                                         const std::filesystem::path& rest) {
+  auto directory = open_at(AT_FDCWD, trusted, 0);
+  for (const auto& step : rest) {
+    if (directory) directory = directory->enter(step);
+  }
+  return directory;
+}
+
+std::optional<Directory> Directory::enter(const std::string& name) const {
+  return open_at(dirfd(stream_.get()), name, O_NOFOLLOW);
+}
+
+void Directory::list(const std::function<void(const dirent&)>& visit) const {
+  rewinddir(stream_.get());
+  for (errno = 0; const dirent* entry = readdir(stream_.get()); errno = 0) {
+    const std::string_view name = entry->d_name;
+    if (name != "." && name != "..") visit(*entry);
+  }
+  if (errno != 0) throw file_error("list", "a folder");
+}
+
+std::optional<struct stat> Directory::status_of(const std::string& name) const {
+  struct stat status{};
+  if (fstatat(dirfd(stream_.get()), name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0)
+    return absent_or_fail(name);
+  return status;
+}
+
+std::optional<std::string> Directory::read(const std::string& name, std::size_t limit) const {
+  const auto status = status_of(name);
+  if (!status || !S_ISREG(status->st_mode)) return std::nullopt;
+  // It may have become a link or a pipe since.
+  const int descriptor =
+      openat(dirfd(stream_.get()), name.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+  if (descriptor < 0) return absent_or_fail(name);
+  const File file(descriptor, name);
+
+  constexpr std::size_t piece_size = 64 * 1024;
+  MessageBuffer message;
+  std::string piece;
+  for (std::size_t taken = 0; taken < limit && !message.full(); taken += piece_size) {
+    piece.clear();
+    if (file.read(piece, piece_size) == 0) break;
+    message.append(piece);
+  }
+  return std::move(message).take();
+}
+
+std::vector<Location> expand(const std::string& pattern) {
+  std::filesystem::path whole = std::filesystem::absolute(pattern).lexically_normal();
+  if (!whole.has_filename()) whole = whole.parent_path();
+  std::filesystem::path trusted;
+  for (const auto& step : whole.parent_path()) {
+    if (step.native().find_first_of("*?[\\") != std::string::npos) break;
+    trusted /= step;
+  }
+
+  std::vector<Location> found;
+  glob_t matches{};
+  if (glob(whole.c_str(), GLOB_ONLYDIR, nullptr, &matches) == 0) {
+    for (const char* match : std::span(matches.gl_pathv, matches.gl_pathc)) {
+      found.push_back({trusted, std::filesystem::path(match).lexically_relative(trusted)});
+    }
+  }
+  globfree(&matches);
+  return found;
+}
+
+std::string user_of(const std::filesystem::path& maildir) {
+  const std::string last = ascii::lower(maildir.filename().native());
+  const auto home =
+      last == "maildir" || last == ".maildir" || last == "mail" ? maildir.parent_path() : maildir;
+  const std::string user = home.filename();
+  const std::string above = home.parent_path().filename();
+  const bool under_domain = user.find('@') == std::string::npos && above.find('.', 1) != std::string::npos;
+  return under_domain ? user + '@' + above : user;
+}
+
+FolderKind kind_of(std::string_view folder) {
+  static constexpr auto junk = std::to_array<std::string_view>({"junk", "spam", "junk e-mail", "junk email"});
+  // Keep in step with config/dovecot/sieve/learn-ham.sieve.
+  static constexpr auto unwanted = std::to_array<std::string_view>(
+      {"junk", "spam", "trash", "deleted", "expunged", "papierkorb", "gel&apy-schte", "corbeille", "papelera",
+       "cestino", "lixeira", "prullenbak"});
+
+  const std::string lowered = ascii::lower(folder);
+  std::string_view name = ascii::trim(lowered, ".");
+  if (name.starts_with("inbox.")) name.remove_prefix(6);
+  if (std::ranges::find(junk, name) != junk.end()) return FolderKind::junk;
+  const auto begins = [&](std::string_view start) { return name.starts_with(start); };
+  return std::ranges::any_of(unwanted, begins) ? FolderKind::unwanted : FolderKind::wanted;
+}
+
+std::string_view unique_name(std::string_view file) { return file.substr(0, file.find(':')); }
+
+bool is_live_message(std::string_view file) {
+  return !file.starts_with('.') && file.find('T', unique_name(file).size()) == std::string_view::npos;
+}
+
+}  // namespace junkd::maildir

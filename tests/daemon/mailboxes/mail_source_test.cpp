@@ -1,0 +1,90 @@
+#include "daemon/mailboxes/mail_source.hpp"
+
+#include <gmock/gmock.h>
+
+#include "daemon/mailboxes/mbox.hpp"
+#include "tests/support/scratch_folder.hpp"
+
+namespace junkd {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+constexpr std::string_view letter = "From: a@example.org\nSubject: Hello\n\nText\n";
+constexpr std::string_view mbox =
+    "From a@example.org Mon Jan  4 09:15:00 2027\nSubject: One\n\nText\n\n"
+    "From here on it is prose\nNote: not a header\n\n>From escaped\n>>From twice\n\n"
+    "From - \r\nSubject: Two\r\n\r\nFrom b@example.org 10:30\r\n\r\nText\r\n"
+    "From c@example.org Mon Jan  4 09:16 2027\nSubject: Three\n\nText";
+
+TEST(Mbox, SplitsOnlyAtEnvelopeLinesHoweverTheBytesArrive) {
+  MboxScanner whole;
+  MboxScanner bytewise;
+  whole.feed(mbox);
+  for (const char& byte : mbox) bytewise.feed({&byte, 1});
+  EXPECT_THAT(whole.starts(), ElementsAre(0, mbox.find("From - "), mbox.find("From c@")));
+  EXPECT_EQ(bytewise.starts(), whole.starts());
+}
+
+class MailSource : public testing::Test {
+ protected:
+  [[nodiscard]] std::vector<std::string> names(const FoundMail& found) const {
+    std::vector<std::string> list;
+    list.reserve(found.messages.size());
+    for (const StoredMessage& message : found.messages)
+      list.push_back(message.name().substr(folder.path().native().size() + 1));
+    return list;
+  }
+  test::ScratchFolder folder;
+};
+
+TEST_F(MailSource, ReadsAnMboxUnescaped) {
+  const FoundMail found = find_mail({{folder.write("mbox", "\xEF\xBB\xBF\n" + std::string(mbox))}});
+  ASSERT_THAT(names(found), ElementsAre("mbox:1", "mbox:2", "mbox:3"));
+  EXPECT_THAT(found.messages[0].read(), testing::EndsWith("\nFrom escaped\n>From twice\n\n"));
+  EXPECT_THAT(found.messages[2].read(), testing::EndsWith("Three\n\nText"));
+}
+
+TEST_F(MailSource, ReadsAMaildirButNotItsSubfolders) {
+  folder.write("new/2", letter);
+  folder.write("cur/1:2,S", mbox);
+  folder.write("tmp/3", letter);
+  folder.write("dovecot-uidlist", "3 V1");
+  folder.write(".Junk/cur/4", letter);
+  const FoundMail found = find_mail({{folder.path()}});
+  EXPECT_THAT(names(found), ElementsAre("cur/1:2,S", "new/2"));
+  EXPECT_THAT(describe(found.skipped),
+              testing::AllOf(HasSubstr("Skipped 1 (a subfolder"), HasSubstr(".Junk")));
+}
+
+TEST_F(MailSource, SaysWhatItSkipsInAFolder) {
+  folder.write("a.eml", letter);
+  folder.write("old/b", mbox);
+  folder.write("photo.png", "\x89PNG\r\n");
+  folder.write("nothing", "");
+  std::filesystem::create_directory_symlink(folder.path(), folder.path() / "loop");
+  const FoundMail found = find_mail({{folder.path()}});
+  EXPECT_THAT(names(found), ElementsAre("a.eml", "old/b:1", "old/b:2", "old/b:3"));
+  EXPECT_THAT(describe(found.skipped),
+              testing::AllOf(HasSubstr("1 (not mail)"), HasSubstr("1 (empty)"), HasSubstr("1 (a linked")));
+}
+
+TEST_F(MailSource, AMissingPathIsAnError) {
+  EXPECT_THAT(test::error_of([] { find_mail({{"/no/such/mail"}}); }),
+              HasSubstr("/no/such/mail: No such file"));
+}
+
+TEST_F(MailSource, ReadsAnIndexAsPeopleSaveIt) {
+  const auto paths =
+      read_index(folder.write("index", "\xEF\xBB\xBF# mail\r\nSPAM\tdata/a b.eml \r\n\r\n  ham /absolute"));
+  ASSERT_EQ(paths.size(), 2);
+  EXPECT_EQ(paths[0].path, folder.path() / "data/a b.eml");
+  EXPECT_EQ(paths[0].label, Label::spam);
+  EXPECT_EQ(paths[1].path, "/absolute");
+  EXPECT_THAT(test::error_of([&] { read_index(folder.write("index", "ham a\n\njunk b\n")); }),
+              HasSubstr("index:3: expected"));
+}
+
+}  // namespace
+}  // namespace junkd
