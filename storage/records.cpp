@@ -21,7 +21,7 @@ struct Layout<Teaching> {
 template <>
 struct Layout<Lesson> {
   static auto of(auto& l) {
-    return std::tie(l.key.user, l.key.message, l.changed_at, l.sketch.minima, l.sizes, l.features_kept,
+    return std::tie(l.key.user, l.key.message, l.changed_at, l.min_hash.minima, l.sizes, l.features_kept,
                     l.teaching, l.earlier);
   }
 };

@@ -44,7 +44,7 @@ Time Learner::next_moment(Time now) { return latest_ = std::max(now, latest_ + 1
 LessonOutcome Learner::teach(const LessonKey& key, Teaching teaching,
                              std::shared_ptr<const Features> features) {
   Lesson lesson{.key = key,
-                .sketch = Sketch::of(*features),
+                .min_hash = MinHash::of(*features),
                 .sizes = sizes_of(*features),
                 .teaching = std::move(teaching)};
   note_times(lesson);
@@ -93,7 +93,7 @@ bool Learner::stands_already(const Lesson& standing, const Teaching& teaching, c
 bool Learner::is_fair_sample(const Lesson& lesson) {
   if (lesson.teaching.training || lesson.teaching.batch == founding_batch_) return true;
   ledger_.settle();
-  if (ledger_.model().standing(lesson.scope(), policy_.min_lessons).ready(policy_.min_lessons)) return false;
+  if (ledger_.model().basis(lesson.scope(), policy_.min_lessons).ready(policy_.min_lessons)) return false;
   founding_batch_ = lesson.teaching.batch;
   return true;
 }

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "core/features/feature_reader.hpp"
-#include "core/learning/sketch.hpp"
+#include "core/learning/min_hash.hpp"
 #include "core/model/model.hpp"
 #include "core/time.hpp"
 
@@ -48,7 +48,7 @@ struct Teaching {
 struct Lesson {
   LessonKey key;
   Time changed_at;  // when a person last changed it; the latest version wins between hosts
-  Sketch sketch;
+  MinHash min_hash;
   FieldSizes sizes{};
   bool features_kept = true;  // only a weightless lesson can do without them
   Teaching teaching;

@@ -22,7 +22,7 @@ Lookup with_lesson(Lookup lookup, const Features& features, Label label, const W
 }
 
 double log_odds_of(const Evidence& evidence, const Lookup& lookup, const Policy& policy) {
-  return logit(policy.prior) + lookup.standing.calibration.log_likelihood_ratio(evidence);
+  return logit(policy.prior) + lookup.basis.calibration.log_likelihood_ratio(evidence);
 }
 
 Weights correcting_weights(const Features& features, const Lookup& lookup, const Evidence& before,
@@ -39,7 +39,7 @@ Weights correcting_weights(const Features& features, const Lookup& lookup, const
            needs_no_correction(log_odds_of(after, lookup, policy), label, policy);
   };
   double strength = lesson_strength(before, label);
-  while (lookup.standing.ready(policy.min_lessons) && strength < strongest_correction && !works(strength)) {
+  while (lookup.basis.ready(policy.min_lessons) && strength < strongest_correction && !works(strength)) {
     strength = std::max(weakest_correction, strength * strength_step);
   }
   return lesson_weights(strength, features);
@@ -53,7 +53,7 @@ bool is_seconded(const Lesson& lesson, const LessonBook& book) {
   bool agreed = false;
   const LessonKey first_user{std::string(1, '\0'), {}};
   for (auto other = book.all().lower_bound(first_user); other != book.all().end(); ++other) {
-    if (other->key.message != lesson.key.message && !other->sketch.resembles(lesson.sketch)) continue;
+    if (other->key.message != lesson.key.message && !other->min_hash.resembles(lesson.min_hash)) continue;
     if (other->teaching.label != label) return false;
     const bool own = other->key.user == lesson.key.user;
     // Once only, or a user could feed the site endless variations on somebody else's honest report.

@@ -51,12 +51,12 @@ void collect_clues(const NamedFeatures& named, const Lookup& lookup, std::size_t
 
 }  // namespace
 
-std::string what_is_lacking(const Standing& standing, std::size_t min_lessons) {
+std::string what_is_lacking(const Basis& basis, std::size_t min_lessons) {
   std::string lacking;
   for (const Label label : {Label::spam, Label::ham}) {
-    if (standing.lessons[label] >= min_lessons) continue;
+    if (basis.lessons[label] >= min_lessons) continue;
     lacking += fmt::format("{} {} more {}", lacking.empty() ? "needs" : " and",
-                           min_lessons - standing.lessons[label], name_of(label));
+                           min_lessons - basis.lessons[label], name_of(label));
   }
   return lacking;
 }
@@ -70,8 +70,8 @@ Verdict verdict_at(double log_odds, const Policy& policy) {
 Judgement judge(const Features& features, const Lookup& lookup, const Policy& policy) {
   const Evidence evidence = weigh(features, lookup.tallies, lookup.totals);
   Judgement judgement{.prior_log_odds = logit(policy.prior),
-                      .log_likelihood_ratio = lookup.standing.calibration.log_likelihood_ratio(evidence),
-                      .reason = what_is_lacking(lookup.standing, policy.min_lessons)};
+                      .log_likelihood_ratio = lookup.basis.calibration.log_likelihood_ratio(evidence),
+                      .reason = what_is_lacking(lookup.basis, policy.min_lessons)};
   judgement.verdict =
       judgement.reason.empty() ? verdict_at(judgement.log_odds(), policy) : Verdict::not_ready;
   return judgement;
@@ -79,7 +79,7 @@ Judgement judge(const Features& features, const Lookup& lookup, const Policy& po
 
 Explanation explain(const NamedFeatures& named, const Lookup& lookup, const Policy& policy) {
   const Features& features = named.features;
-  const Calibration& calibration = lookup.standing.calibration;
+  const Calibration& calibration = lookup.basis.calibration;
   const Evidence evidence = weigh(features, lookup.tallies, lookup.totals);
   Explanation explanation{.judgement = judge(features, lookup, policy)};
 

@@ -16,8 +16,8 @@ struct Policy {
   std::size_t min_lessons = 100;
 };
 
-// What `standing` lacks to be ready, as one line; empty if it is ready.
-std::string what_is_lacking(const Standing& standing, std::size_t min_lessons);
+// What `basis` lacks to be ready, as one line; empty if it is ready.
+std::string what_is_lacking(const Basis& basis, std::size_t min_lessons);
 
 Verdict verdict_at(double log_odds, const Policy& policy);
 

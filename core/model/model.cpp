@@ -47,9 +47,9 @@ const Model::Scope* Model::personal(std::string_view user) const {
   return found == users_.end() ? nullptr : &found->second;
 }
 
-const Standing& Model::best_standing(const Scope* own, std::size_t min_lessons) const {
-  const bool alone = own != nullptr && own->standing.ready(min_lessons) && !site_.standing.ready(min_lessons);
-  return alone ? own->standing : site_.standing;
+const Basis& Model::best_basis(const Scope* own, std::size_t min_lessons) const {
+  const bool alone = own != nullptr && own->basis.ready(min_lessons) && !site_.basis.ready(min_lessons);
+  return alone ? own->basis : site_.basis;
 }
 
 Model::Scope& Model::scope_named(std::string_view scope) {
@@ -60,7 +60,7 @@ Lookup Model::look_up(const Features& features, std::string_view user, std::size
   Lookup lookup{.tallies = std::vector<Tally>(features.hashes.size())};
   const std::shared_lock lock(mutex_);
   const Scope* own = personal(user);
-  lookup.standing = best_standing(own, min_lessons);
+  lookup.basis = best_basis(own, min_lessons);
   lookup.totals = site_.totals;
   counts_.sum_into(features.hashes, salt_of(site_scope), lookup.tallies);
   if (own == nullptr) return lookup;
@@ -73,9 +73,9 @@ Lookup Model::look_up(const Features& features, std::string_view user, std::size
   return lookup;
 }
 
-Standing Model::standing(std::string_view user, std::size_t min_lessons) const {
+Basis Model::basis(std::string_view user, std::size_t min_lessons) const {
   const std::shared_lock lock(mutex_);
-  return best_standing(personal(user), min_lessons);
+  return best_basis(personal(user), min_lessons);
 }
 
 bool Model::knows_user(std::string_view user) const {
@@ -85,8 +85,8 @@ bool Model::knows_user(std::string_view user) const {
 
 std::size_t Model::users_ready_alone(std::size_t min_lessons) const {
   const std::shared_lock lock(mutex_);
-  return static_cast<std::size_t>(std::ranges::count_if(
-      users_, [&](const auto& user) { return user.second.standing.ready(min_lessons); }));
+  return static_cast<std::size_t>(
+      std::ranges::count_if(users_, [&](const auto& user) { return user.second.basis.ready(min_lessons); }));
 }
 
 void Model::change_counts(const CountChange& change, const Features& features) {
@@ -106,12 +106,12 @@ void Model::change_totals(const CountChange& change, const FieldSizes& sizes) {
   change.apply(sizes, scope_named(change.scope).totals);
 }
 
-void Model::publish(std::string_view scope, const Standing& standing) {
+void Model::publish(std::string_view scope, const Basis& basis) {
   const std::unique_lock lock(mutex_);
-  if (scope != site_scope && standing.lessons == PerLabel<std::size_t>{}) {
+  if (scope != site_scope && basis.lessons == PerLabel<std::size_t>{}) {
     users_.erase(std::string(scope));
   } else {
-    scope_named(scope).standing = standing;
+    scope_named(scope).basis = basis;
   }
 }
 

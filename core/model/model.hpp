@@ -34,7 +34,7 @@ struct CountChange {
 };
 
 // What a scope has to go on.
-struct Standing {
+struct Basis {
   PerLabel<std::size_t> lessons;
   Calibration calibration;
 
@@ -47,7 +47,7 @@ struct Standing {
 struct Lookup {
   std::vector<Tally> tallies;  // one for each feature
   Totals totals;
-  Standing standing;
+  Basis basis;
 };
 
 // What scoring reads. A user sees the site's counts plus their own, and the site's calibration unless
@@ -61,7 +61,7 @@ class Model {
 
   [[nodiscard]] Lookup look_up(const Features& features, std::string_view user,
                                std::size_t min_lessons) const;
-  [[nodiscard]] Standing standing(std::string_view user, std::size_t min_lessons) const;
+  [[nodiscard]] Basis basis(std::string_view user, std::size_t min_lessons) const;
   [[nodiscard]] bool knows_user(std::string_view user) const;
   [[nodiscard]] std::size_t users_ready_alone(std::size_t min_lessons) const;
 
@@ -69,7 +69,7 @@ class Model {
   // For a change that the counts given to the constructor already hold.
   void change_totals(const CountChange& change, const FieldSizes& sizes);
   // A user with no lessons is forgotten.
-  void publish(std::string_view scope, const Standing& standing);
+  void publish(std::string_view scope, const Basis& basis);
 
   // On the writing thread.
   [[nodiscard]] const CountTable& counts() const { return counts_; }
@@ -77,11 +77,11 @@ class Model {
  private:
   struct Scope {
     Totals totals;
-    Standing standing;
+    Basis basis;
   };
 
   [[nodiscard]] const Scope* personal(std::string_view user) const;
-  [[nodiscard]] const Standing& best_standing(const Scope* own, std::size_t min_lessons) const;
+  [[nodiscard]] const Basis& best_basis(const Scope* own, std::size_t min_lessons) const;
   Scope& scope_named(std::string_view scope);
 
   mutable std::shared_mutex mutex_;

@@ -13,7 +13,7 @@ namespace json = boost::json;
 
 constexpr double messages_imagined = 10'000;
 
-struct Outlook {
+struct Forecast {
   double threshold = 0;
   NaturalFrequencies frequencies;
 };
@@ -22,7 +22,7 @@ struct Report {
   Confusion confusion;
   std::vector<ReliabilityBin> reliability;
   double prior = 0;
-  std::vector<Outlook> outlooks;  // none unless both classes were scored
+  std::vector<Forecast> forecasts;  // none unless both classes were scored
 };
 
 Report work_out(std::span<const Trial> trials, const EvalQuestion& question) {
@@ -36,7 +36,7 @@ Report work_out(std::span<const Trial> trials, const EvalQuestion& question) {
   for (const double threshold :
        std::set{0.5, 0.9, 0.99, 0.999, question.threshold, recommended_threshold(question.cost)}) {
     const Confusion rates = confusion_at(question.prior ? rescored : trials, threshold);
-    report.outlooks.push_back(
+    report.forecasts.push_back(
         {threshold, natural_frequencies(messages_imagined, report.prior, *rates.catch_rate(),
                                         *rates.false_alarm_rate())});
   }
@@ -51,13 +51,13 @@ json::value number_or_null(std::optional<double> number, double factor = 1) {
   return number ? json::value(*number * factor) : json::value();
 }
 
-std::string outlooks_text(const Report& report) {
-  if (report.outlooks.empty()) return "\nWhat a threshold costs is unknown without both spam and ham.\n";
-  const NaturalFrequencies& all = report.outlooks.front().frequencies;
+std::string forecasts_text(const Report& report) {
+  if (report.forecasts.empty()) return "\nWhat a threshold costs is unknown without both spam and ham.\n";
+  const NaturalFrequencies& all = report.forecasts.front().frequencies;
   std::string text =
       fmt::format("\nOf 10,000 messages at a prior of {}, {:.0f} are spam and {:.0f} are good.\n",
                   percent(report.prior), all.spam, all.good);
-  for (const auto& [threshold, frequencies] : report.outlooks) {
+  for (const auto& [threshold, frequencies] : report.forecasts) {
     const std::optional<double> right = frequencies.chance_that_a_tag_is_right();
     text += fmt::format("  At {:<6.4g} {:6.1f} spam are caught and {:5.1f} good ones are tagged{}.\n",
                         threshold, frequencies.caught, frequencies.wrongly_tagged,
@@ -95,7 +95,7 @@ std::string eval_report_text(std::span<const Trial> trials, const EvalQuestion& 
     text += fmt::format("  {:.1f} to {:.1f} {:>9} {:>10} {:>10}\n", bin.from, bin.to, bin.messages,
                         share(bin.mean_posterior), share(bin.share_of_spam));
   }
-  return text + outlooks_text(report) +
+  return text + forecasts_text(report) +
          fmt::format(
              "\nRecommended threshold: {:.4g}, if losing a good message costs as much as {} missed spams "
              "(--cost).\n",
@@ -113,9 +113,9 @@ std::string eval_report_json(std::span<const Trial> trials, const EvalQuestion& 
                                        {"mean_posterior", bin.mean_posterior},
                                        {"share_of_spam", bin.share_of_spam}});
   }
-  json::array outlooks;
-  for (const auto& [threshold, frequencies] : report.outlooks) {
-    outlooks.push_back(
+  json::array forecasts;
+  for (const auto& [threshold, frequencies] : report.forecasts) {
+    forecasts.push_back(
         json::object{{"threshold", threshold},
                      {"spam", frequencies.spam},
                      {"caught", frequencies.caught},
@@ -136,7 +136,7 @@ std::string eval_report_json(std::span<const Trial> trials, const EvalQuestion& 
                             {"calibration_error", calibration_error(report.reliability)},
                             {"reliability", std::move(reliability)},
                             {"prior", report.prior},
-                            {"per_10000", std::move(outlooks)},
+                            {"per_10000", std::move(forecasts)},
                             {"cost", question.cost},
                             {"recommended_threshold", recommended_threshold(question.cost)}};
   return json::serialize(object) + "\n";

@@ -19,9 +19,9 @@ void complain(const std::exception& error) {
 }
 
 // A connection for each message outlasts restarts of the daemon, and picks up its reloaded settings.
-class DaemonLink {
+class DaemonScanner {
  public:
-  explicit DaemonLink(const std::function<Settings()>& load_settings) : load_settings_(load_settings) {
+  explicit DaemonScanner(const std::function<Settings()>& load_settings) : load_settings_(load_settings) {
     try {
       latest_ = std::make_shared<Settings>(own_settings());
     } catch (const std::exception& error) {
@@ -61,9 +61,9 @@ class DaemonLink {
 }  // namespace
 
 int run_opensmtpd(const std::function<Settings()>& load_settings) {
-  DaemonLink daemon(load_settings);
+  DaemonScanner daemon(load_settings);
   opensmtpd::Filter filter(
-      {std::bind_front(&DaemonLink::settings, &daemon), std::bind_front(&DaemonLink::scan, &daemon)},
+      {std::bind_front(&DaemonScanner::settings, &daemon), std::bind_front(&DaemonScanner::scan, &daemon)},
       write_output);
   for (auto input = read_input(); !input.empty(); input = read_input()) filter.receive(input);
   return 0;

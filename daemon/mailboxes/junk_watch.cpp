@@ -11,7 +11,7 @@
 
 #include "core/ascii.hpp"
 #include "core/mail/header_block.hpp"
-#include "daemon/mailboxes/ledger.hpp"
+#include "daemon/mailboxes/junk_inventory.hpp"
 
 namespace junkd::maildir {
 namespace {
@@ -57,14 +57,15 @@ bool written_in_place(const std::string& name, const struct stat& status) {
 }
 
 // One of the directories that hold messages: a folder's new/ or cur/.
-struct Shelf {
+struct Subdirectory {
   Directory directory;
   bool is_new = false;
 
   [[nodiscard]] timespec changed_at() const { return directory.status_of(".").value().st_ctim; }
 };
 
-void for_each_shelf(const Directory& root, FolderKind kind, const std::function<void(Shelf)>& visit) {
+void for_each_subdirectory(const Directory& root, FolderKind kind,
+                           const std::function<void(Subdirectory)>& visit) {
   const auto visit_folder = [&](const Directory& folder) {
     for (const bool is_new : {true, false}) {
       if (auto directory = folder.enter(is_new ? "new" : "cur")) visit({std::move(*directory), is_new});
@@ -81,26 +82,27 @@ void for_each_shelf(const Directory& root, FolderKind kind, const std::function<
   });
 }
 
-std::vector<std::int64_t> stamps_of(const std::vector<Shelf>& shelves) {
+std::vector<std::int64_t> stamps_of(const std::vector<Subdirectory>& subdirectories) {
   std::vector<std::int64_t> stamps = {0};
-  for (const Shelf& shelf : shelves) {
-    const timespec time = shelf.changed_at();
+  for (const Subdirectory& subdirectory : subdirectories) {
+    const timespec time = subdirectory.changed_at();
     stamps.push_back(time.tv_sec * 1'000'000'000 + time.tv_nsec);
   }
   return stamps;
 }
 
 struct JunkFile {
-  const Shelf* shelf = nullptr;
+  const Subdirectory* subdirectory = nullptr;
   std::string name;
 };
 using JunkListing = std::unordered_map<std::uint64_t, JunkFile>;
 
-JunkListing list_junk(const std::vector<Shelf>& shelves) {
+JunkListing list_junk(const std::vector<Subdirectory>& subdirectories) {
   JunkListing files;
-  for (const Shelf& shelf : shelves) {
-    shelf.directory.list([&](const dirent& entry) {
-      if (is_live_message(entry.d_name)) files[hash_of(unique_name(entry.d_name))] = {&shelf, entry.d_name};
+  for (const Subdirectory& subdirectory : subdirectories) {
+    subdirectory.directory.list([&](const dirent& entry) {
+      if (is_live_message(entry.d_name))
+        files[hash_of(unique_name(entry.d_name))] = {&subdirectory, entry.d_name};
       if (files.size() > max_junk_messages) {
         throw Error(Fault::bad_data,
                     fmt::format("its Junk holds over {} messages: empty it", max_junk_messages));
@@ -110,88 +112,89 @@ JunkListing list_junk(const std::vector<Shelf>& shelves) {
   return files;
 }
 
-// Brings a ledger up to date with a listing of Junk, and teaches what the difference means.
+// Brings an inventory up to date with a listing of Junk, and teaches what the difference means.
 class Comparison {
  public:
-  Comparison(const Directory& root, Ledger& ledger, std::string_view verdict_header,
+  Comparison(const Directory& root, JunkInventory& inventory, std::string_view verdict_header,
              const JunkWatch::Teacher& teach)
-      : root_(root), ledger_(ledger), verdict_header_(verdict_header), teach_(teach) {}
+      : root_(root), inventory_(inventory), verdict_header_(verdict_header), teach_(teach) {}
 
-  // Whether the ledger changed.
+  // Whether the inventory changed.
   bool run(const JunkListing& files, bool only_take_stock) {
     std::unordered_set<std::uint64_t> departed;
-    const auto gone = std::erase_if(ledger_.junk, [&](const auto& known) {
+    const auto gone = std::erase_if(inventory_.junk, [&](const auto& known) {
       if (files.contains(known.first)) return false;
       if (!known.second.copied) departed.insert(known.second.fingerprint);
       return true;
     });
 
-    const std::size_t stayed = ledger_.junk.size();
+    const std::size_t stayed = inventory_.junk.size();
     for (const auto& [key, file] : files) {
-      if (ledger_.junk.contains(key)) continue;
-      const auto headers = file.shelf->directory.read(file.name, header_bytes);
-      const auto status = file.shelf->directory.status_of(file.name);
+      if (inventory_.junk.contains(key)) continue;
+      const auto headers = file.subdirectory->directory.read(file.name, header_bytes);
+      const auto status = file.subdirectory->directory.status_of(file.name);
       if (!headers || !status) continue;
       const std::uint64_t fingerprint = fingerprint_of(*headers);
-      ledger_.junk[key] = {fingerprint};
+      inventory_.junk[key] = {fingerprint};
       if (status->st_nlink > 1) linked_[status->st_ino] = key;
 
       const bool only_renamed = departed.erase(fingerprint) > 0;
       if (only_take_stock || only_renamed || !user_moved_in(*headers, fingerprint, file, *status)) continue;
-      if (!add_lesson(*file.shelf, file.name, Label::spam)) ledger_.junk.erase(key);
+      if (!add_lesson(*file.subdirectory, file.name, Label::spam)) inventory_.junk.erase(key);
     }
 
     if (!linked_.empty()) mark_copies();
     if (!departed.empty()) find_rescued(departed);
     flush();
-    return gone > 0 || ledger_.junk.size() > stayed;
+    return gone > 0 || inventory_.junk.size() > stayed;
   }
 
  private:
   [[nodiscard]] bool user_moved_in(std::string_view headers, std::uint64_t fingerprint, const JunkFile& file,
                                    const struct stat& status) const {
-    if (std::ranges::find(ledger_.rescued, fingerprint) != ledger_.rescued.end()) return true;
-    const bool delivered_here = file.shelf->is_new && written_in_place(file.name, status);
+    if (std::ranges::find(inventory_.rescued, fingerprint) != inventory_.rescued.end()) return true;
+    const bool delivered_here = file.subdirectory->is_new && written_in_place(file.name, status);
     return !delivered_here && !tagged_as_spam(headers, verdict_header_);
   }
 
   // Dovecot copies by hard link, so expunging the copy later touches the original as a move would.
   void mark_copies() {
-    for_each_shelf(root_, FolderKind::wanted, [&](const Shelf& shelf) {
-      shelf.directory.list([&](const dirent& entry) {
+    for_each_subdirectory(root_, FolderKind::wanted, [&](const Subdirectory& subdirectory) {
+      subdirectory.directory.list([&](const dirent& entry) {
         const auto link = linked_.find(entry.d_ino);
         if (link == linked_.end() || !is_live_message(entry.d_name)) return;
-        if (ledger_.junk.contains(link->second)) ledger_.junk[link->second].copied = true;
+        if (inventory_.junk.contains(link->second)) inventory_.junk[link->second].copied = true;
       });
     });
   }
 
   // Only files that changed since the last look, in directories that did, can have come out of Junk.
   void find_rescued(std::unordered_set<std::uint64_t>& departed) {
-    const std::time_t since = ledger_.looked_at - copy_lead;
-    for_each_shelf(root_, FolderKind::wanted, [&](const Shelf& shelf) {
-      if (departed.empty() || shelf.changed_at().tv_sec < since) return;
+    const std::time_t since = inventory_.looked_at - copy_lead;
+    for_each_subdirectory(root_, FolderKind::wanted, [&](const Subdirectory& subdirectory) {
+      if (departed.empty() || subdirectory.changed_at().tv_sec < since) return;
       const auto inspect = [&](const dirent& entry) {
         if (departed.empty() || !is_live_message(entry.d_name)) return;
-        const auto status = shelf.directory.status_of(entry.d_name);
+        const auto status = subdirectory.directory.status_of(entry.d_name);
         if (!status || status->st_ctime < since) return;
-        const auto headers = shelf.directory.read(entry.d_name, header_bytes);
+        const auto headers = subdirectory.directory.read(entry.d_name, header_bytes);
         const auto match = headers ? departed.find(fingerprint_of(*headers)) : departed.end();
-        if (match == departed.end() || !add_lesson(shelf, entry.d_name, Label::ham)) return;
-        ledger_.rescued.push_back(departed.extract(match).value());
-        if (ledger_.rescued.size() > max_rescued) ledger_.rescued.pop_front();
+        if (match == departed.end() || !add_lesson(subdirectory, entry.d_name, Label::ham)) return;
+        inventory_.rescued.push_back(departed.extract(match).value());
+        if (inventory_.rescued.size() > max_rescued) inventory_.rescued.pop_front();
       };
       // A listing can miss a file that is renamed meanwhile, as one is when the user reads it.
-      const timespec before = shelf.changed_at();
-      shelf.directory.list(inspect);
-      const timespec after = shelf.changed_at();
-      if (after.tv_sec != before.tv_sec || after.tv_nsec != before.tv_nsec) shelf.directory.list(inspect);
+      const timespec before = subdirectory.changed_at();
+      subdirectory.directory.list(inspect);
+      const timespec after = subdirectory.changed_at();
+      if (after.tv_sec != before.tv_sec || after.tv_nsec != before.tv_nsec)
+        subdirectory.directory.list(inspect);
     });
   }
 
   // False if the file is no longer there under that name.
-  bool add_lesson(const Shelf& shelf, const std::string& name, Label label) {
-    auto message = shelf.directory.read(name, message_bytes);
+  bool add_lesson(const Subdirectory& subdirectory, const std::string& name, Label label) {
+    auto message = subdirectory.directory.read(name, message_bytes);
     if (!message) return false;
     if (looks_like_mail(*message)) lessons_.push_back({std::move(*message), label});
     if (lessons_.size() == lessons_at_once) flush();
@@ -203,7 +206,7 @@ class Comparison {
   }
 
   const Directory& root_;
-  Ledger& ledger_;
+  JunkInventory& inventory_;
   std::string_view verdict_header_;
   const JunkWatch::Teacher& teach_;
   std::unordered_map<ino_t, std::uint64_t> linked_;  // arrivals that have another name somewhere
@@ -212,9 +215,9 @@ class Comparison {
 
 }  // namespace
 
-JunkWatch::JunkWatch(Location location, const std::filesystem::path& ledger_folder)
+JunkWatch::JunkWatch(Location location, const std::filesystem::path& inventory_folder)
     : location_(std::move(location)),
-      ledger_file_(ledger_folder / fmt::format("{:016x}", hash_of(location_.path().native()))) {}
+      inventory_file_(inventory_folder / fmt::format("{:016x}", hash_of(location_.path().native()))) {}
 
 void JunkWatch::look(std::string_view verdict_header, const Teacher& teach) {
   const std::time_t now = std::time(nullptr);
@@ -222,23 +225,23 @@ void JunkWatch::look(std::string_view verdict_header, const Teacher& teach) {
   if (!root || !root->enter("cur"))
     throw Error(Fault::no_input, "it is no Maildir, or lies behind a symbolic link");
 
-  std::vector<Shelf> shelves;
-  for_each_shelf(*root, FolderKind::junk, [&](Shelf shelf) {
+  std::vector<Subdirectory> subdirectories;
+  for_each_subdirectory(*root, FolderKind::junk, [&](Subdirectory subdirectory) {
     // Their names differ only in case and dots, so just a user out to exhaust descriptors has this many.
-    if (shelves.size() < 16) shelves.push_back(std::move(shelf));
+    if (subdirectories.size() < 16) subdirectories.push_back(std::move(subdirectory));
   });
-  auto stamps = stamps_of(shelves);
+  auto stamps = stamps_of(subdirectories);
   if (stamps != settled_stamps_) {
-    const JunkListing files = list_junk(shelves);
-    if (stamps != stamps_of(shelves)) return;  // a file that was renamed meanwhile would seem gone
+    const JunkListing files = list_junk(subdirectories);
+    if (stamps != stamps_of(subdirectories)) return;  // a file that was renamed meanwhile would seem gone
 
-    auto ledger = Ledger::load(ledger_file_);
-    const bool first_look = !ledger;
-    if (first_look) ledger.emplace();
-    ledger->looked_at = std::max(ledger->looked_at, looked_at_);
-    if (Comparison(*root, *ledger, verdict_header, teach).run(files, first_look) || first_look) {
-      ledger->looked_at = now;
-      ledger->save(ledger_file_);
+    auto inventory = JunkInventory::load(inventory_file_);
+    const bool first_look = !inventory;
+    if (first_look) inventory.emplace();
+    inventory->looked_at = std::max(inventory->looked_at, looked_at_);
+    if (Comparison(*root, *inventory, verdict_header, teach).run(files, first_look) || first_look) {
+      inventory->looked_at = now;
+      inventory->save(inventory_file_);
     }
     const bool settled = std::ranges::max(stamps) / 1'000'000'000 + clock_grain < now;
     settled_stamps_ = settled ? std::move(stamps) : std::vector<std::int64_t>();

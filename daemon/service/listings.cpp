@@ -61,7 +61,7 @@ LessonListing list_lessons(const LessonBook& book, const LessonFilter& filter, s
 ScoreRecord score_lessons(const Ledger& ledger, std::size_t min_lessons) {
   ScoreRecord record;
   for (const auto& [scope, shelf] : ledger.book().shelves()) {
-    const Calibration calibration = ledger.model().standing(scope, min_lessons).calibration;
+    const Calibration calibration = ledger.model().basis(scope, min_lessons).calibration;
     for (const Label label : both_labels) {
       std::size_t samples = 0;
       std::size_t corrections = 0;

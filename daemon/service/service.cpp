@@ -114,7 +114,7 @@ Status Service::status() const {
   status.lacks = "needs a database that it can use";
   if (view->model) {
     status.lacks =
-        what_is_lacking(view->model->standing(site_scope, settings.min_lessons), settings.min_lessons);
+        what_is_lacking(view->model->basis(site_scope, settings.min_lessons), settings.min_lessons);
     status.users_ready_alone = view->model->users_ready_alone(settings.min_lessons);
   }
   status.ready = status.lacks.empty();

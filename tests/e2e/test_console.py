@@ -144,8 +144,8 @@ def test_the_sliders_drive_the_picture(browser: Browser, daemon: Daemon) -> None
     wait_for(lambda: len(browser.all(".thousand :is(.caught, .missed)")) == 10, "1% of spam")
     assert len(browser.all(".thousand rect")) == 1000
     browser.find("#threshold").send_keys(Keys.END)
-    outlook = ConsoleApi(daemon).get("threshold", prior=0.01, threshold=0.9999)["of_thousand"]
-    wait_for(lambda: abs(len(browser.all(".thousand .caught")) - outlook["caught"]) <= 0.5, "the threshold")
+    forecast = ConsoleApi(daemon).get("threshold", prior=0.01, threshold=0.9999)["of_thousand"]
+    wait_for(lambda: abs(len(browser.all(".thousand .caught")) - forecast["caught"]) <= 0.5, "the threshold")
 
 
 def test_undoing_a_user_asks_first(browser: Browser, daemon: Daemon, mail: MailMaker) -> None:

@@ -14,9 +14,9 @@ std::string answer(std::string_view input, std::size_t piece) {
       {script.scanner(), [&](std::string_view, std::string_view) { return Explanation{script.judgement}; },
        [](const TeachRequest&, const std::function<void(TeachReport)>& done) { done({.items = {{}}}); }},
       {});
-  Exchange exchange = converse(session, input, piece);
-  if (!exchange.closed) session.end_of_input(exchange.reply);
-  return exchange.reply;
+  Transcript transcript = converse(session, input, piece);
+  if (!transcript.closed) session.end_of_input(transcript.reply);
+  return transcript.reply;
 }
 
 }  // namespace

@@ -45,7 +45,7 @@ TEST(ReleasedRecords, Lesson) {
                           .seconded_weights = counting_from<Weights>(200)};
   const Lesson lesson{.key = {"alice", counting_from<MessageId>(1)},
                       .changed_at = Time(std::chrono::seconds(9)),
-                      .sketch = Sketch::of(sample_features()),
+                      .min_hash = MinHash::of(sample_features()),
                       .sizes = counting_from<FieldSizes>(300),
                       .teaching = teaching,
                       .earlier = {Teaching{.training = true}}};

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "daemon/doors/http/exchange.hpp"
+#include "daemon/doors/http/site.hpp"
 #include "daemon/settings/settings.hpp"
 
 // Who may use the console. The token travels only in the Authorization header, which a browser never adds

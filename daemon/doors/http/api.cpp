@@ -4,10 +4,10 @@
 #include <boost/json/array.hpp>
 
 #include "core/mail/header_block.hpp"
-#include "daemon/doors/http/outlook.hpp"
 #include "daemon/doors/http/parameters.hpp"
 #include "daemon/doors/http/recent_mail.hpp"
 #include "daemon/doors/http/responses.hpp"
+#include "daemon/doors/http/threshold_forecast.hpp"
 #include "daemon/service/json.hpp"
 #include "daemon/service/time_text.hpp"
 
@@ -86,9 +86,9 @@ json::object activity(const Backend& backend, const Request& request) {
 
 json::object threshold(const Backend& backend, const Request& request) {
   const Status now = backend.service.status();
-  return threshold_outlook(backend.service.score_record(),
-                           probability(request, "threshold").value_or(now.threshold),
-                           probability(request, "prior").value_or(now.prior));
+  return threshold_forecast(backend.service.score_record(),
+                            probability(request, "threshold").value_or(now.threshold),
+                            probability(request, "prior").value_or(now.prior));
 }
 
 LessonFilter filter_of(const Request& request) {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "daemon/doors/http/exchange.hpp"
+#include "daemon/doors/http/site.hpp"
 #include "daemon/doors/http/watcher.hpp"
 
 // The JSON API under /api/, as docs/api.md describes it. Its caller is the administrator.

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "daemon/doors/http/exchange.hpp"
+#include "daemon/doors/http/site.hpp"
 
 // Typed values from a request's query. Each throws Error (usage) naming the parameter and what it must be.
 namespace junkd::http {

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <memory>
 
-#include "daemon/doors/http/exchange.hpp"
+#include "daemon/doors/http/site.hpp"
 #include "daemon/net/conversation.hpp"
 
 namespace junkd::http {

@@ -4,7 +4,7 @@
 #include <exception>
 #include <string_view>
 
-#include "daemon/doors/http/exchange.hpp"
+#include "daemon/doors/http/site.hpp"
 
 namespace junkd::http {
 

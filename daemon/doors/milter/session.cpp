@@ -35,7 +35,7 @@ void Session::work(const std::function<void()>& done) {
 
 // The content comes only when the SMTP client has uploaded all of it, which can take many minutes.
 bool Session::peer_may_be_receiving() const {
-  return terms_ && packets_.bytes_held() == 0 && !(transaction_ && transaction_->has_content());
+  return capabilities_ && packets_.bytes_held() == 0 && !(transaction_ && transaction_->has_content());
 }
 
 std::size_t Session::bytes_held() const {
@@ -43,13 +43,13 @@ std::size_t Session::bytes_held() const {
 }
 
 Conversation::Next Session::handle(Packet packet, std::string& reply) {
-  if (!terms_ && packet.command != Command::negotiate) {
+  if (!capabilities_ && packet.command != Command::negotiate) {
     throw Error(Fault::protocol, "the client did not begin by negotiating");
   }
   Reply answer = Reply::proceed;
   switch (packet.command) {
     case Command::negotiate:
-      terms_.emplace(packet.data, reply);
+      capabilities_.emplace(packet.data, reply);
       forget_message();
       break;
     case Command::macros:
@@ -69,7 +69,7 @@ Conversation::Next Session::handle(Packet packet, std::string& reply) {
     }
     case Command::body:
       transaction().add_body(packet.data);
-      if (terms_->include(option::skip) && !transaction_->wants_more_body()) answer = Reply::skip;
+      if (capabilities_->include(option::skip) && !transaction_->wants_more_body()) answer = Reply::skip;
       break;
     case Command::end_of_message:
       transaction().add_body(packet.data);
@@ -95,7 +95,7 @@ Conversation::Next Session::handle(Packet packet, std::string& reply) {
       throw Error(Fault::protocol,
                   fmt::format("unknown command 0x{:02x}", static_cast<std::uint8_t>(packet.command)));
   }
-  if (terms_->expect_reply_to(packet.command)) put(reply, answer);
+  if (capabilities_->expect_reply_to(packet.command)) put(reply, answer);
   return Next::read;
 }
 
@@ -113,7 +113,7 @@ void Session::read_macros(std::string_view data) {
 }
 
 Transaction& Session::transaction() {
-  if (!transaction_) transaction_ = std::make_unique<Transaction>(*terms_, scanner_.settings());
+  if (!transaction_) transaction_ = std::make_unique<Transaction>(*capabilities_, scanner_.settings());
   if (authenticated_) transaction_->mark_authenticated();
   return *transaction_;
 }

@@ -6,8 +6,8 @@
 
 namespace junkd::milter {
 
-Transaction::Transaction(const Terms& terms, std::shared_ptr<const Settings> settings)
-    : terms_(terms),
+Transaction::Transaction(const Capabilities& capabilities, std::shared_ptr<const Settings> settings)
+    : capabilities_(capabilities),
       settings_(std::move(settings)),
       own_headers_(own_headers(*settings_)),
       forged_(own_headers_.size()) {}
@@ -26,7 +26,7 @@ void Transaction::add_header(std::string_view name, std::string_view value) {
 
   // Some clients leave the line end on.
   value = value.substr(0, value.find_last_not_of("\r\n") + 1);
-  const bool lost_space = !terms_.include(option::leading_space) && value.find_first_of("\t\r\n") != 0;
+  const bool lost_space = !capabilities_.include(option::leading_space) && value.find_first_of("\t\r\n") != 0;
   const std::string_view space = lost_space ? " " : "";
   if (!subject_ && !settings_->subject_tag.empty() && ascii::equal_ignoring_case(name, "Subject")) {
     subject_ = std::string(space).append(value);
@@ -56,7 +56,7 @@ void Transaction::finish(const Scanner& scanner, const std::string& queue_id, st
   if (tags.action == Action::reject) return put(reply, Reply::smtp_reply, {}, {rejection_reply});
   remove_forged_headers(reply);
   write_tags(tags, reply);
-  if (tags.action == Action::quarantine && terms_.allow(may::quarantine)) {
+  if (tags.action == Action::quarantine && capabilities_.allow(may::quarantine)) {
     put(reply, Reply::quarantine, {}, {"junkd: spam"});
   }
   put(reply, Reply::proceed);
@@ -64,7 +64,7 @@ void Transaction::finish(const Scanner& scanner, const std::string& queue_id, st
 
 // From the last to the first, because Postfix renumbers after each deletion and Sendmail does not.
 void Transaction::remove_forged_headers(std::string& reply) const {
-  if (!terms_.allow(may::change_headers)) return;
+  if (!capabilities_.allow(may::change_headers)) return;
   for (std::size_t own = 0; own < own_headers_.size(); ++own) {
     for (std::uint32_t index = forged_[own]; index > 0; --index) {
       put(reply, Reply::change_header, number(index), {own_headers_[own], ""});
@@ -74,14 +74,14 @@ void Transaction::remove_forged_headers(std::string& reply) const {
 
 void Transaction::write_tags(const Tags& tags, std::string& reply) const {
   // Without this option the mail server supplies the space after the colon.
-  const std::size_t supplied = terms_.include(option::leading_space) ? 0 : 1;
-  if (!tags.subject_tag.empty() && terms_.allow(subject_ ? may::change_headers : may::add_headers)) {
+  const std::size_t supplied = capabilities_.include(option::leading_space) ? 0 : 1;
+  if (!tags.subject_tag.empty() && capabilities_.allow(subject_ ? may::change_headers : may::add_headers)) {
     if (const auto tagged = tagged_subject(subject_.value_or(""), tags.subject_tag)) {
       put(reply, subject_ ? Reply::change_header : Reply::add_header, subject_ ? number(1) : "",
           {"Subject", tagged->substr(supplied)});
     }
   }
-  if (!terms_.allow(may::add_headers)) return;
+  if (!capabilities_.allow(may::add_headers)) return;
   for (const auto& [name, value] : tags.headers) {
     put(reply, Reply::add_header, {}, {name, (" " + value).substr(supplied)});
   }

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/mail/message_buffer.hpp"
-#include "daemon/doors/milter/terms.hpp"
+#include "daemon/doors/milter/capabilities.hpp"
 #include "daemon/doors/tagging/scanner.hpp"
 #include "daemon/doors/tagging/tags.hpp"
 
@@ -16,7 +16,7 @@ namespace junkd::milter {
 // One message, from MAIL to the verdict. It keeps the settings that it began with.
 class Transaction {
  public:
-  Transaction(const Terms& terms, std::shared_ptr<const Settings> settings);
+  Transaction(const Capabilities& capabilities, std::shared_ptr<const Settings> settings);
 
   void add_recipient(std::string_view address);
   void add_header(std::string_view name, std::string_view value);
@@ -38,7 +38,7 @@ class Transaction {
   void remove_forged_headers(std::string& reply) const;
   void write_tags(const Tags& tags, std::string& reply) const;
 
-  Terms terms_;
+  Capabilities capabilities_;
   std::shared_ptr<const Settings> settings_;
   std::vector<std::string_view> own_headers_;
   std::vector<std::uint32_t> forged_;  // how many of each

@@ -5,7 +5,7 @@
 #include <sys/eventfd.h>
 #include <sys/socket.h>
 
-#include "daemon/service/cluster/exchange.hpp"
+#include "daemon/service/cluster/log_sync.hpp"
 
 namespace junkd {
 namespace {
@@ -85,13 +85,13 @@ void Replicator::stay_in_step() {
     const std::lock_guard lock(mutex_);
     socket_.emplace(::fcntl(log.connection().socket(), F_DUPFD_CLOEXEC, 0), "PostgreSQL");
   }
-  Exchange exchange(writer_, log);
+  LogSync sync(writer_, log);
   for (auto compaction_due = Clock::now(); !stopping();) {
     clear_wake();
-    exchange.join();
-    const bool pushed = exchange.push();
-    const bool pulled = exchange.pull();
-    note_progress(exchange);
+    sync.join();
+    const bool pushed = sync.push();
+    const bool pulled = sync.pull();
+    note_progress(sync);
     if (pushed || pulled) continue;
     if (Clock::now() >= compaction_due) {
       log.compact(removals_kept_for, live_.view()->settings->max_lessons);
@@ -101,10 +101,10 @@ void Replicator::stay_in_step() {
   }
 }
 
-void Replicator::note_progress(const Exchange& exchange) {
+void Replicator::note_progress(const LogSync& sync) {
   const std::lock_guard lock(mutex_);
   if (!status_.connected) spdlog::info("connected to the cluster");
-  status_ = {.connected = true, .lag = exchange.lag(), .position = exchange.position()};
+  status_ = {.connected = true, .lag = sync.lag(), .position = sync.position()};
   last_in_step_ = Clock::now();
   changed_.notify_all();
 }

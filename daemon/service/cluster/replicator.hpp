@@ -13,7 +13,7 @@
 
 namespace junkd {
 
-class Exchange;
+class LogSync;
 
 // Keeps this host in step with the cluster, on a thread of its own, and reconnects for as long as it takes.
 // Any thread may call any member.
@@ -34,7 +34,7 @@ class Replicator {
  private:
   void run();
   void stay_in_step();
-  void note_progress(const Exchange& exchange);
+  void note_progress(const LogSync& sync);
   void note_problem(const std::string& problem);
   void wake() const;
   void clear_wake() const;

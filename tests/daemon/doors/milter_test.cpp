@@ -201,13 +201,13 @@ TEST_P(Milter, MakesNoEditThatWasNotOffered) {
 TEST_P(Milter, ScansALargeMessageOffTheNetworkThreadAndGoesOnAfterIt) {
   negotiate();
   const std::string chunk = packet('B', std::string(65535, 'x'));
-  const Exchange exchange = converse(
+  const Transcript transcript = converse(
       session, envelope() + packet('L', "X-Junkd| x|") + chunk + chunk + end() + packet('A') + packet('Q'),
       GetParam());
-  EXPECT_EQ(exchange.jobs, 1);
-  EXPECT_EQ(decode(exchange.reply).at(0), "m1 X-Junkd||");
-  EXPECT_EQ(decode(exchange.reply).size(), 4U);
-  EXPECT_TRUE(exchange.closed);
+  EXPECT_EQ(transcript.jobs, 1);
+  EXPECT_EQ(decode(transcript.reply).at(0), "m1 X-Junkd||");
+  EXPECT_EQ(decode(transcript.reply).size(), 4U);
+  EXPECT_TRUE(transcript.closed);
 }
 
 TEST_P(Milter, ScansASmallMessageAtOnce) {

@@ -33,24 +33,24 @@ struct ScriptedScanner {
   std::vector<Scan> scans;
 };
 
-struct Exchange {
+struct Transcript {
   std::string reply;
   bool closed = false;
   int jobs = 0;  // calls of work()
 };
 
 // Feeds `input` in pieces of `piece` bytes as the server would, until the conversation hangs up.
-inline Exchange converse(Conversation& conversation, std::string_view input, std::size_t piece) {
-  Exchange exchange;
-  for (std::size_t at = 0; at < input.size() && !exchange.closed; at += std::min(piece, input.size())) {
-    auto next = conversation.receive(input.substr(at, piece), exchange.reply);
+inline Transcript converse(Conversation& conversation, std::string_view input, std::size_t piece) {
+  Transcript transcript;
+  for (std::size_t at = 0; at < input.size() && !transcript.closed; at += std::min(piece, input.size())) {
+    auto next = conversation.receive(input.substr(at, piece), transcript.reply);
     for (; next == Conversation::Next::work; ++exchange.jobs) {
       conversation.work([] {});
-      next = conversation.receive({}, exchange.reply);
+      next = conversation.receive({}, transcript.reply);
     }
-    exchange.closed = next == Conversation::Next::close;
+    transcript.closed = next == Conversation::Next::close;
   }
-  return exchange;
+  return transcript;
 }
 
 constexpr std::size_t whole = std::string_view::npos;

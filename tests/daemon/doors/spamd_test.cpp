@@ -49,9 +49,9 @@ class Spamd : public testing::TestWithParam<std::size_t>, public ScriptedScanner
 
   std::string ask(const std::string& input, const Peer& peer = {"127.0.0.1"}) {
     Session session = open(peer);
-    Exchange exchange = converse(session, input, GetParam());
-    if (!exchange.closed) session.end_of_input(exchange.reply);
-    return exchange.reply;
+    Transcript transcript = converse(session, input, GetParam());
+    if (!transcript.closed) session.end_of_input(transcript.reply);
+    return transcript.reply;
   }
 
   // The status code, provided that the reply is nothing but a status line.

@@ -32,7 +32,7 @@ class JunkWatchTest : public testing::Test {
 
   void TearDown() override { fs::remove_all(top_); }
 
-  void restart() { watch_.emplace(expand(top_ / "*" / "Maildir").at(0), top_ / "ledgers"); }
+  void restart() { watch_.emplace(expand(top_ / "*" / "Maildir").at(0), top_ / "inventories"); }
 
   void write(const fs::path& file, const std::string& text) const { std::ofstream(root_ / file) << text; }
 
@@ -128,7 +128,7 @@ TEST_F(JunkWatchTest, MovesBetweenTwoProcessesAreFound) {
 
 TEST_F(JunkWatchTest, TheFirstLookOnlyTakesStock) {
   write(".Junk/cur/1:2,S", mail("old"));
-  fs::remove_all(top_ / "ledgers");
+  fs::remove_all(top_ / "inventories");
   restart();
   EXPECT_EQ(look(), Lessons{});
   move(".Junk/cur/1:2,S", "cur/1:2,S");

@@ -85,7 +85,7 @@ interface Band {
 
 type Fates = Record<"caught" | "missed" | "wrongly_tagged" | "delivered", number>;
 
-interface Outlook {
+interface Forecast {
   threshold: number;
   prior: number;
   spam_scores: number;

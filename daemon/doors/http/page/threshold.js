@@ -87,23 +87,23 @@ function reliability(bands) {
       + "small dots, which stand for few messages, stray from it by chance."));
 }
 
-/** @param {Outlook} outlook */
-function findings(outlook) {
-  const sample = `${number(outlook.spam_scores)} spam and ${counted(outlook.ham_scores, "good message")}`;
+/** @param {Forecast} forecast */
+function findings(forecast) {
+  const sample = `${number(forecast.spam_scores)} spam and ${counted(forecast.ham_scores, "good message")}`;
   return [
-    !outlook.enough && notice("unsure", "Too little data.", `There are scores of ${sample}, and it takes `
-      + `${outlook.scores_needed} of each to say much. Train on more sorted mail.`),
-    outlook.biased && notice("unsure", "The data is biased.",
+    !forecast.enough && notice("unsure", "Too little data.", `There are scores of ${sample}, and it takes `
+      + `${forecast.scores_needed} of each to say much. Train on more sorted mail.`),
+    forecast.biased && notice("unsure", "The data is biased.",
       "It holds only corrections, which are mostly mail that junkd got wrong, so it looks worse than the truth."),
-    outlook.of_thousand && html("div", { class: "outlook" },
-      picture(outlook.of_thousand, outlook.tag_is_right), reliability(outlook.reliability)),
-    outlook.enough && note(`From the scores that ${sample} of this site got before they were learnt. `
-      + `An error rarer than 1 in ${number(outlook.ham_scores)} good messages may not show.`),
+    forecast.of_thousand && html("div", { class: "forecast" },
+      picture(forecast.of_thousand, forecast.tag_is_right), reliability(forecast.reliability)),
+    forecast.enough && note(`From the scores that ${sample} of this site got before they were learnt. `
+      + `An error rarer than 1 in ${number(forecast.ham_scores)} good messages may not show.`),
   ];
 }
 
 export async function thresholdView() {
-  /** @type {Outlook} */
+  /** @type {Forecast} */
   const first = await get("threshold");
   const wanted = { threshold: first.threshold, prior: first.prior };
   const results = html("div", { class: "stack" }, ...findings(first));

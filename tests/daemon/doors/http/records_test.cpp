@@ -5,9 +5,9 @@
 #include "daemon/doors/http/activity.hpp"
 #include "daemon/doors/http/feedback_marks.hpp"
 #include "daemon/doors/http/history.hpp"
-#include "daemon/doors/http/outlook.hpp"
 #include "daemon/doors/http/prometheus.hpp"
 #include "daemon/doors/http/text.hpp"
+#include "daemon/doors/http/threshold_forecast.hpp"
 
 namespace junkd::http {
 namespace {
@@ -114,22 +114,22 @@ std::vector<ScoredLesson> worked_case(int hundreds) {
   return scores;
 }
 
-TEST(ThresholdOutlook, SpeaksOfAThousandMessages) {
-  auto outlook =
-      threshold_outlook({.sorted_mail = worked_case(3), .corrections = {{Label::ham, 30}}}, 0.9, 0.02);
-  EXPECT_NEAR(outlook["of_thousand"].at("caught").as_double(), 18, 1e-9);
-  EXPECT_NEAR(outlook["of_thousand"].at("missed").as_double(), 2, 1e-9);
-  EXPECT_NEAR(outlook["of_thousand"].at("wrongly_tagged").as_double(), 49, 1e-9);
-  EXPECT_NEAR(outlook["of_thousand"].at("delivered").as_double(), 931, 1e-9);
-  EXPECT_NEAR(outlook["tag_is_right"].as_double(), 0.269, 0.001);
-  EXPECT_TRUE(outlook["enough"].as_bool());
-  EXPECT_FALSE(outlook["biased"].as_bool());
+TEST(ThresholdForecast, SpeaksOfAThousandMessages) {
+  auto forecast =
+      threshold_forecast({.sorted_mail = worked_case(3), .corrections = {{Label::ham, 30}}}, 0.9, 0.02);
+  EXPECT_NEAR(forecast["of_thousand"].at("caught").as_double(), 18, 1e-9);
+  EXPECT_NEAR(forecast["of_thousand"].at("missed").as_double(), 2, 1e-9);
+  EXPECT_NEAR(forecast["of_thousand"].at("wrongly_tagged").as_double(), 49, 1e-9);
+  EXPECT_NEAR(forecast["of_thousand"].at("delivered").as_double(), 931, 1e-9);
+  EXPECT_NEAR(forecast["tag_is_right"].as_double(), 0.269, 0.001);
+  EXPECT_TRUE(forecast["enough"].as_bool());
+  EXPECT_FALSE(forecast["biased"].as_bool());
 }
 
-TEST(ThresholdOutlook, AdmitsTooLittleOrBiasedData) {
-  EXPECT_TRUE(threshold_outlook({}, 0.9, 0.5)["of_thousand"].is_null());
-  EXPECT_FALSE(threshold_outlook({.sorted_mail = worked_case(1)}, 0.9, 0.5)["enough"].as_bool());
-  EXPECT_TRUE(threshold_outlook({.corrections = worked_case(3)}, 0.9, 0.5)["biased"].as_bool());
+TEST(ThresholdForecast, AdmitsTooLittleOrBiasedData) {
+  EXPECT_TRUE(threshold_forecast({}, 0.9, 0.5)["of_thousand"].is_null());
+  EXPECT_FALSE(threshold_forecast({.sorted_mail = worked_case(1)}, 0.9, 0.5)["enough"].as_bool());
+  EXPECT_TRUE(threshold_forecast({.corrections = worked_case(3)}, 0.9, 0.5)["biased"].as_bool());
 }
 
 }  // namespace

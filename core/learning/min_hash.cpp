@@ -1,11 +1,11 @@
-#include "core/learning/sketch.hpp"
+#include "core/learning/min_hash.hpp"
 
 #include <algorithm>
 #include <limits>
 
 namespace junkd {
 
-Sketch Sketch::of(const Features& features) {
+MinHash MinHash::of(const Features& features) {
   constexpr Feature nothing = std::numeric_limits<Feature>::max();
   std::array<Feature, std::tuple_size_v<decltype(minima)>> lowest{};
   lowest.fill(nothing);
@@ -15,14 +15,14 @@ Sketch Sketch::of(const Features& features) {
       bin = std::min(bin, feature);
     }
   }
-  Sketch sketch;
-  std::ranges::transform(lowest, sketch.minima.begin(), [&](Feature feature) {
+  MinHash min_hash;
+  std::ranges::transform(lowest, min_hash.minima.begin(), [&](Feature feature) {
     return static_cast<std::uint16_t>(feature == nothing ? 0 : feature / lowest.size());
   });
-  return sketch;
+  return min_hash;
 }
 
-bool Sketch::resembles(const Sketch& other) const {
+bool MinHash::resembles(const MinHash& other) const {
   constexpr int matches_needed = 6;
   int matches = 0;
   for (std::size_t i = 0; i < minima.size(); ++i)

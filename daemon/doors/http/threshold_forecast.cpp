@@ -1,4 +1,4 @@
-#include "daemon/doors/http/outlook.hpp"
+#include "daemon/doors/http/threshold_forecast.hpp"
 
 #include <algorithm>
 #include <boost/json/array.hpp>
@@ -34,32 +34,32 @@ boost::json::array reliability(const std::vector<ScoredLesson>& scores) {
 
 }  // namespace
 
-boost::json::object threshold_outlook(const ScoreRecord& record, double threshold, double prior) {
+boost::json::object threshold_forecast(const ScoreRecord& record, double threshold, double prior) {
   const bool biased = !has_both_classes(record.sorted_mail) && !record.corrections.empty();
   const std::vector<ScoredLesson>& scores = biased ? record.corrections : record.sorted_mail;
   const std::size_t spam = count(scores, Label::spam);
   const std::size_t ham = count(scores, Label::ham);
-  boost::json::object outlook = {{"threshold", threshold},
-                                 {"prior", prior},
-                                 {"spam_scores", spam},
-                                 {"ham_scores", ham},
-                                 {"scores_needed", scores_needed},
-                                 {"enough", std::min(spam, ham) >= scores_needed},
-                                 {"biased", biased},
-                                 {"of_thousand", nullptr},
-                                 {"tag_is_right", nullptr},
-                                 {"reliability", boost::json::array()}};
-  if (!has_both_classes(scores)) return outlook;
+  boost::json::object forecast = {{"threshold", threshold},
+                                  {"prior", prior},
+                                  {"spam_scores", spam},
+                                  {"ham_scores", ham},
+                                  {"scores_needed", scores_needed},
+                                  {"enough", std::min(spam, ham) >= scores_needed},
+                                  {"biased", biased},
+                                  {"of_thousand", nullptr},
+                                  {"tag_is_right", nullptr},
+                                  {"reliability", boost::json::array()}};
+  if (!has_both_classes(scores)) return forecast;
 
   const Confusion confusion = confusion_at(trials_at_prior(scores, prior), threshold);
   const auto mail = natural_frequencies(1000, prior, *confusion.catch_rate(), *confusion.false_alarm_rate());
-  outlook["of_thousand"] = {{"caught", mail.caught},
-                            {"missed", mail.spam - mail.caught},
-                            {"wrongly_tagged", mail.wrongly_tagged},
-                            {"delivered", mail.good - mail.wrongly_tagged}};
-  if (const auto chance = mail.chance_that_a_tag_is_right()) outlook["tag_is_right"] = *chance;
-  outlook["reliability"] = reliability(scores);
-  return outlook;
+  forecast["of_thousand"] = {{"caught", mail.caught},
+                             {"missed", mail.spam - mail.caught},
+                             {"wrongly_tagged", mail.wrongly_tagged},
+                             {"delivered", mail.good - mail.wrongly_tagged}};
+  if (const auto chance = mail.chance_that_a_tag_is_right()) forecast["tag_is_right"] = *chance;
+  forecast["reliability"] = reliability(scores);
+  return forecast;
 }
 
 }  // namespace junkd::http

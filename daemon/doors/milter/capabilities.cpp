@@ -1,4 +1,4 @@
-#include "daemon/doors/milter/terms.hpp"
+#include "daemon/doors/milter/capabilities.hpp"
 
 #include <fmt/format.h>
 
@@ -40,7 +40,7 @@ std::string macro_requests() {
 
 }  // namespace
 
-Terms::Terms(std::string_view offer, std::string& reply) {
+Capabilities::Capabilities(std::string_view offer, std::string& reply) {
   const std::uint32_t version = take_number(offer);
   if (version < oldest_version) {
     throw Error(Fault::protocol, fmt::format("milter version {} is too old; use {} to {}", version,
@@ -60,7 +60,7 @@ Terms::Terms(std::string_view offer, std::string& reply) {
           (allow(may::choose_macros) ? macro_requests() : ""));
 }
 
-bool Terms::expect_reply_to(Command command) const {
+bool Capabilities::expect_reply_to(Command command) const {
   const auto* const step = std::ranges::find(steps, command, &Step::command);
   return step != steps.end() && !include(step->no_reply);
 }

@@ -9,10 +9,10 @@
 namespace junkd::milter {
 
 // What the mail server and junkd have agreed on for one connection.
-class Terms {
+class Capabilities {
  public:
   // Answers the mail server's offer. Throws Error for a version below 2.
-  Terms(std::string_view offer, std::string& reply);
+  Capabilities(std::string_view offer, std::string& reply);
 
   [[nodiscard]] bool allow(std::uint32_t action) const { return (actions_ & action) != 0; }
   [[nodiscard]] bool include(std::uint32_t option) const { return (options_ & option) != 0; }

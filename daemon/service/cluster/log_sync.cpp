@@ -1,4 +1,4 @@
-#include "daemon/service/cluster/exchange.hpp"
+#include "daemon/service/cluster/log_sync.hpp"
 
 #include <spdlog/spdlog.h>
 
@@ -43,7 +43,7 @@ void mirror(const SharedLog::Entry& entry, Learner& learner) {
 
 }  // namespace
 
-void Exchange::join() {
+void LogSync::join() {
   std::optional<Membership> membership;
   std::uint64_t hash_seed = 0;
   bool has_lessons = false;
@@ -80,13 +80,13 @@ void Exchange::join() {
   spdlog::info("joined the cluster");
 }
 
-void Exchange::refresh_head() {
+void LogSync::refresh_head() {
   const std::optional<SharedLog::Head> head = log_.head();
   if (!head) throw Error(Fault::try_again, "the cluster's log has been emptied");
   head_ = *head;
 }
 
-bool Exchange::push() {
+bool LogSync::push() {
   std::vector<SharedLog::Entry> entries;
   std::int64_t last_serial = 0;
   writer_.read([&](OpenModel& model) {
@@ -106,7 +106,7 @@ bool Exchange::push() {
   return true;
 }
 
-bool Exchange::pull() {
+bool LogSync::pull() {
   const std::vector<SharedLog::Entry> entries = log_.entries_after(membership_.position, batch_size);
   // Read second, so that it tells whether anything was dropped before the entries were read.
   refresh_head();
@@ -134,7 +134,7 @@ bool Exchange::pull() {
 }
 
 // This host was away for so long that removals which it never saw are gone.
-void Exchange::drop_lessons_missing_from_log() {
+void LogSync::drop_lessons_missing_from_log() {
   const std::set<LessonKey> standing = log_.standing_keys();
   Membership reached = membership_;
   reached.covered = head_.horizon;
@@ -148,7 +148,7 @@ void Exchange::drop_lessons_missing_from_log() {
   });
 }
 
-void Exchange::apply(Membership reached, const Writer::Task& changes) {
+void LogSync::apply(Membership reached, const Writer::Task& changes) {
   writer_.change([&](OpenModel& model) {
     Outbox& outbox = model.store.outbox();
     if (outbox.membership() != membership_) return;  // restored meanwhile

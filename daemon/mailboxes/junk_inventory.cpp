@@ -1,4 +1,4 @@
-#include "daemon/mailboxes/ledger.hpp"
+#include "daemon/mailboxes/junk_inventory.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -16,26 +16,26 @@ constexpr int format_version = 1;
 
 }  // namespace
 
-std::optional<Ledger> Ledger::load(const std::filesystem::path& file) {
+std::optional<JunkInventory> JunkInventory::load(const std::filesystem::path& file) {
   if (!std::filesystem::exists(file)) return std::nullopt;
   std::ifstream input(file);
   // Starting afresh would lose the moves since the last look.
   if (!input) throw file_error("read", file);
 
-  Ledger ledger;
+  JunkInventory inventory;
   int version = 0;
   std::size_t junk_count = 0;
   std::size_t rescued_count = 0;
-  input >> version >> ledger.looked_at >> junk_count >> rescued_count;
+  input >> version >> inventory.looked_at >> junk_count >> rescued_count;
   for (std::uint64_t name = 0; junk_count > 0 && input >> name; --junk_count) {
-    input >> ledger.junk[name].fingerprint >> ledger.junk[name].copied;
+    input >> inventory.junk[name].fingerprint >> inventory.junk[name].copied;
   }
-  for (; rescued_count > 0 && input; --rescued_count) input >> ledger.rescued.emplace_back();
+  for (; rescued_count > 0 && input; --rescued_count) input >> inventory.rescued.emplace_back();
   if (!input || version != format_version) return std::nullopt;
-  return ledger;
+  return inventory;
 }
 
-void Ledger::save(const std::filesystem::path& file) const {
+void JunkInventory::save(const std::filesystem::path& file) const {
   std::string text = fmt::format("{} {} {} {}\n", format_version, looked_at, junk.size(), rescued.size());
   for (const auto& [name, entry] : junk)
     text += fmt::format("{} {} {:d}\n", name, entry.fingerprint, entry.copied);

@@ -10,9 +10,9 @@ namespace junkd {
 
 // The steps that bring a host and a cluster's log together. PostgreSQL is only ever waited for on the
 // caller's thread, never on the Writer's. Any step may throw Error or be cut short, and can be repeated.
-class Exchange {
+class LogSync {
  public:
-  Exchange(Writer& writer, SharedLog& log) : writer_(writer), log_(log) {}
+  LogSync(Writer& writer, SharedLog& log) : writer_(writer), log_(log) {}
 
   // Founds or joins the cluster unless this host is a member. A host without lessons takes the cluster's
   // hash seed, and one with lessons offers them all. Throws Error (config) if it cannot be mixed in.

@@ -10,7 +10,7 @@
 namespace junkd::maildir {
 
 // What one Maildir's Junk held when it was last looked at. It keeps hashes only, no text of the mail.
-struct Ledger {
+struct JunkInventory {
   struct Entry {
     std::uint64_t fingerprint = 0;  // recognises the message under another file name
     bool copied = false;            // its original stayed outside Junk, so finding it there means nothing
@@ -20,8 +20,8 @@ struct Ledger {
   std::unordered_map<std::uint64_t, Entry> junk;  // by the hash of the file's unique name
   std::deque<std::uint64_t> rescued;              // fingerprints of mail moved out of Junk, oldest first
 
-  // None if the file is missing or is no ledger.
-  static std::optional<Ledger> load(const std::filesystem::path& file);
+  // None if the file is missing or is no inventory.
+  static std::optional<JunkInventory> load(const std::filesystem::path& file);
 
   // Replaces the file at once or not at all. Throws Error.
   void save(const std::filesystem::path& file) const;
