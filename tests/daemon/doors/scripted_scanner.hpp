@@ -44,7 +44,7 @@ inline Transcript converse(Conversation& conversation, std::string_view input, s
   Transcript transcript;
   for (std::size_t at = 0; at < input.size() && !transcript.closed; at += std::min(piece, input.size())) {
     auto next = conversation.receive(input.substr(at, piece), transcript.reply);
-    for (; next == Conversation::Next::work; ++exchange.jobs) {
+    for (; next == Conversation::Next::work; ++transcript.jobs) {
       conversation.work([] {});
       next = conversation.receive({}, transcript.reply);
     }
