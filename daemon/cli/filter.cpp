@@ -17,9 +17,7 @@ std::string tagged(std::string_view message, const Settings& own_settings, std::
   readable.append(message);
   Client client(own_settings, Service::Role::reader);
   const Judgement judgement =
-      client.through_daemon()
-          ? client.scan(readable.view(), {.door = "filter", .recipient = std::string(user)})
-          : client.classify(readable.view(), user);
+      client.scan(readable.view(), {.door = "filter", .recipient = std::string(user)});
   if (judgement.verdict == Verdict::error) throw Error(Fault::unavailable, judgement.reason);
   const Settings settings = client.settings();
   std::string out;

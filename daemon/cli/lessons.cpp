@@ -46,7 +46,7 @@ int lessons(const Arguments& arguments) {
 int undo(const Arguments& arguments) {
   const LessonFilter filter = filter_of(arguments);
   // An empty variable in a script must not take the site's training away.
-  if (arguments.user && ascii::trim(*arguments.user, " \t\r\n<>").empty()) {
+  if (arguments.user && ascii::trim(*arguments.user).empty()) {
     throw Error(Fault::usage, "--user is empty; for the lessons taught without a user, say --site");
   }
   if (!filter.user && !filter.batch && !filter.since && !filter.until) {

@@ -2,15 +2,12 @@
 
 #include <spdlog/spdlog.h>
 
-#include <condition_variable>
-#include <future>
 #include <map>
-#include <mutex>
 #include <set>
 
 #include "core/ascii.hpp"
 #include "daemon/mailboxes/junk_watch.hpp"
-#include "daemon/service/service.hpp"
+#include "daemon/service/waiting.hpp"
 
 namespace junkd {
 namespace {
@@ -24,15 +21,12 @@ class Rounds {
   Rounds(Service& service, std::stop_token stop) : service_(service), stop_(std::move(stop)) {}
 
   void run() {
-    std::mutex mutex;
-    std::condition_variable_any alarm;
-    std::unique_lock lock(mutex);
     while (!stop_.stop_requested()) {
       const auto start = std::chrono::steady_clock::now();
       make_round();
       const auto pause = std::clamp<std::chrono::nanoseconds>(
           (std::chrono::steady_clock::now() - start) * pause_per_work, shortest_pause, longest_pause);
-      alarm.wait_for(lock, stop_, pause, [] { return false; });
+      rest(pause, stop_);
     }
   }
 
@@ -64,20 +58,13 @@ class Rounds {
       watch->second.look(settings.verdict_header, [&](std::vector<TeachRequest::Item> items) {
         if (stop_.stop_requested()) throw Error(Fault::try_again, "the daemon is stopping");
         request.items = std::move(items);
-        request.batch = teach(request);
+        const TeachReport report = teach_and_wait(service_, {request}).front();
+        if (report.failure) throw Error(*report.failure);
+        request.batch = report.batch;  // so that all the moves of one look can be undone together
       });
     } catch (const std::exception& error) {
       problems_.insert(fmt::format("cannot follow {}: {}", watch->first.string(), error.what()));
     }
-  }
-
-  // Returns the batch, so that all the moves of one look can be undone together.
-  std::int64_t teach(const TeachRequest& request) {
-    const auto done = std::make_shared<std::promise<TeachReport>>();
-    service_.teach(request, [done](TeachReport report) { done->set_value(std::move(report)); });
-    const TeachReport report = done->get_future().get();
-    if (report.failure) throw Error(*report.failure);
-    return report.batch;
   }
 
   Service& service_;

@@ -9,6 +9,7 @@
 
 #include "core/ascii.hpp"
 #include "core/error.hpp"
+#include "daemon/service/user_map.hpp"
 
 namespace junkd {
 namespace {
@@ -24,32 +25,69 @@ std::string name_or_number(uid_t uid) {
 
 }  // namespace
 
-Caller::Caller(uid_t uid, const Settings& settings) : account_(name_or_number(uid)) {
+bool Caller::is_known_at_once(uid_t uid) { return uid == 0 || uid == ::geteuid(); }
+
+Caller::Caller(uid_t uid, const Service& service) : service_(service), uid_(uid) {
+  if (is_known_at_once(uid)) {
+    // Forwarded reports come from the daemon's account, in the name of whoever has logged in to send them.
+    rank_ = uid == 0 ? Rank::administrator : Rank::administering_mail;
+    return;
+  }
+  name_ = name_or_number(uid);
   const auto is_among = [&](const std::vector<std::string>& accounts) {
     return std::ranges::any_of(
-        accounts, [&](const std::string& one) { return one == account_ || one == std::to_string(uid); });
+        accounts, [&](const std::string& one) { return one == name_ || one == std::to_string(uid); });
   };
-  if (uid == 0 || uid == ::geteuid() || is_among(settings.admin_accounts)) {
-    rank_ = Rank::administrator;
-  } else if (is_among(settings.mail_accounts)) {
+  const auto settings = service.settings();
+  if (is_among(settings->admin_accounts)) {
+    rank_ = is_among(settings->mail_accounts) ? Rank::administering_mail : Rank::administrator;
+  } else if (is_among(settings->mail_accounts)) {
     rank_ = Rank::mail;
+  } else if (is_among(settings->scan_accounts)) {
+    rank_ = Rank::scanner;
   }
 }
 
+std::string Caller::account() const { return name_.empty() ? name_or_number(uid_) : name_; }
+
 void Caller::require_administrator(std::string_view to_do) const {
-  if (administers()) return;
+  if (rank_ >= Rank::administering_mail) return;
   throw Error(Fault::not_permitted,
               fmt::format("the account {} may not {}: run this as root, or add the account to admin_accounts",
-                          account_, to_do));
+                          account(), to_do));
 }
 
-std::string Caller::acting_as(std::string_view user) const {
-  if (rank_ != Rank::ordinary) return std::string(user);
-  if (user.empty() || ascii::equal_ignoring_case(user.substr(0, user.rfind('@')), account_)) return account_;
+bool Caller::is_called(std::string_view name) const {
+  const std::string user = user_named(name);
+  const std::string own = user_named(account());
+  return user == own || user.substr(0, user.rfind('@')) == own;
+}
+
+std::string Caller::own_user(std::string_view named) const {
+  if (named.empty() || is_called(named)) return user_named(account());
   throw Error(Fault::not_permitted,
               fmt::format("the account {} may act only in its own name, not for {}: if it is the mail "
                           "server's account, add it to mail_accounts",
-                          account_, ascii::printable(user.substr(0, 320))));
+                          account(), ascii::printable(named.substr(0, 320))));
+}
+
+std::string Caller::user_to_judge_for(std::string_view recipient) const {
+  return carries_mail() || recipient.empty() ? service_.user_for(recipient) : own_user(recipient);
+}
+
+void Caller::sign(TeachRequest& request) const {
+  if (rank_ == Rank::administrator) request.user = service_.owner_of(request.user);
+  if (rank_ < Rank::mail) request.user = own_user(request.user);
+  request.source = account();
+}
+
+LessonFilter Caller::within_rights(LessonFilter filter) const {
+  if (rank_ >= Rank::administering_mail) return filter;
+  const std::string own = user_named(account());
+  if (filter.user && !ascii::equal_ignoring_case(*filter.user, own))
+    require_administrator("see or undo the lessons of others");
+  filter.user = own;
+  return filter;
 }
 
 }  // namespace junkd

@@ -6,30 +6,52 @@
 #include <string>
 #include <string_view>
 
-#include "daemon/settings/settings.hpp"
+#include "daemon/service/service.hpp"
 
 namespace junkd {
 
-// A local account, as the kernel vouches for it, and what it may do. Refusals are Errors (not_permitted)
-// that name the setting to change.
+// A local account, as the kernel vouches for it, and what it may do. No alias and no lesson changes who it
+// is. Refusals are Errors (not_permitted) that name the setting to change. `service` must outlive it.
 class Caller {
  public:
-  // May wait for the system's user database.
-  Caller(uid_t uid, const Settings& settings);
+  // May wait for the system's user database, unless is_known_at_once().
+  Caller(uid_t uid, const Service& service);
 
-  [[nodiscard]] const std::string& account() const { return account_; }
-  [[nodiscard]] bool administers() const { return rank_ == Rank::administrator; }
+  // True of root and of the daemon's own account.
+  static bool is_known_at_once(uid_t uid);
 
   void require_administrator(std::string_view to_do) const;
 
-  // The user in whose name it acts when it asks for `user`. Administrators and mail accounts may name
-  // anybody, or nobody for the whole site. Any other account is always itself.
-  [[nodiscard]] std::string acting_as(std::string_view user) const;
+  // Whether it passes on everybody's mail, so that what it scans is the site's traffic.
+  [[nodiscard]] bool carries_mail() const { return rank_ != Rank::ordinary; }
+
+  // Whether `name` is the account's own, alone or with a domain.
+  [[nodiscard]] bool is_called(std::string_view name) const;
+
+  // The user with whose lessons it may have mail for `recipient` judged; empty for the site's alone.
+  [[nodiscard]] std::string user_to_judge_for(std::string_view recipient) const;
+
+  // Fills in who asks, and puts the user whom it may teach in place of the one that it named.
+  void sign(TeachRequest& request) const;
+
+  // Narrows `filter` to the lessons that it may see and undo.
+  [[nodiscard]] LessonFilter within_rights(LessonFilter filter) const;
 
  private:
-  enum class Rank : std::uint8_t { ordinary, mail, administrator };
+  enum class Rank : std::uint8_t {
+    ordinary,            // is always itself
+    scanner,             // also scans for anybody
+    mail,                // also teaches for the site, and for the logins that it passes on
+    administering_mail,  // also administers
+    administrator,       // names users by any of their addresses
+  };
 
-  std::string account_;
+  [[nodiscard]] std::string account() const;
+  [[nodiscard]] std::string own_user(std::string_view named) const;
+
+  const Service& service_;
+  uid_t uid_;
+  std::string name_;  // left empty where is_known_at_once()
   Rank rank_ = Rank::ordinary;
 };
 

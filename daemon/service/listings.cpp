@@ -5,6 +5,8 @@
 #include <ranges>
 #include <unordered_map>
 
+#include "core/ascii.hpp"
+
 namespace junkd {
 namespace {
 
@@ -33,7 +35,8 @@ std::vector<Group> newest(const auto& groups_by_key, std::size_t limit) {
 }  // namespace
 
 bool matches(const LessonFilter& filter, const LessonKey& key, const Teaching& teaching) {
-  return (!filter.user || *filter.user == key.user) && (!filter.batch || *filter.batch == teaching.batch) &&
+  return (!filter.user || ascii::equal_ignoring_case(*filter.user, key.user)) &&
+         (!filter.batch || *filter.batch == teaching.batch) &&
          (!filter.since || teaching.at >= *filter.since) && (!filter.until || teaching.at < *filter.until);
 }
 

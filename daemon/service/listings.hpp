@@ -8,7 +8,6 @@
 // Summaries of the standing lessons.
 namespace junkd {
 
-// `filter.user` is a user as the UserMap gives them.
 bool matches(const LessonFilter& filter, const LessonKey& key, const Teaching& teaching);
 
 LessonListing list_lessons(const LessonBook& book, const LessonFilter& filter, std::size_t limit);

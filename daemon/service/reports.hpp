@@ -27,7 +27,7 @@ struct TeachRequest {
   };
 
   std::vector<Item> items;
-  std::string user;        // an address or user name; empty teaches the whole site
+  std::string user;        // a login, to which no alias applies; empty teaches the whole site
   std::string source;      // who asked, for the record: an account's name, "console", "spamd"
   std::int64_t batch = 0;  // continues the batch of an earlier report; 0 starts one
   bool training = false;   // sorted mail in bulk; otherwise feedback, which must take effect
@@ -50,7 +50,7 @@ struct TeachReport {
 
 // Picks lessons. Each part that is given must match.
 struct LessonFilter {
-  std::optional<std::string> user;  // empty means the site's own lessons
+  std::optional<std::string> user;  // as a listing shows it, in any case; empty means the site's own lessons
   std::optional<std::int64_t> batch;
   std::optional<Time> since;
   std::optional<Time> until;

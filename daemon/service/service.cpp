@@ -12,9 +12,11 @@
 namespace junkd {
 namespace {
 
-LessonFilter with_user_mapped(LessonFilter filter, const View& view) {
-  if (filter.user) filter.user = view.user_for(*filter.user);
-  return filter;
+Judgement judge_for(std::string_view user, std::string_view message, const View& view, const Policy& policy) {
+  // The cause names files, and a reason goes into the headers of mail.
+  if (!view.model) return {.reason = "the database cannot be used"};
+  const Features features = view.reader->read(message);
+  return judge(features, view.model->look_up(features, user, policy.min_lessons), policy);
 }
 
 }  // namespace
@@ -48,7 +50,14 @@ void Service::observe(ServiceObserver& observer) { parts_->observers.push_back(&
 
 Judgement Service::scan(std::string_view message, const Envelope& envelope) noexcept {
   const auto start = std::chrono::steady_clock::now();
-  Judgement judgement = classify(message, envelope.recipient);
+  Judgement judgement;
+  try {
+    const auto view = parts_->live.view();
+    judgement =
+        judge_for(view->user_for(envelope.recipient), message, *view, parts_->live.policy(*view->settings));
+  } catch (const std::exception& error) {
+    judgement = {.reason = error.what()};
+  }
   if (parts_->role != Role::daemon) return judgement;
   const auto took = std::chrono::steady_clock::now() - start;
   try {
@@ -64,11 +73,7 @@ Judgement Service::scan(std::string_view message, const Envelope& envelope) noex
 Judgement Service::classify(std::string_view message, std::string_view user) const noexcept {
   try {
     const auto view = parts_->live.view();
-    // The cause names files, and a reason goes into the headers of mail.
-    if (!view->model) return {.reason = "the database cannot be used"};
-    const Policy policy = parts_->live.policy(*view->settings);
-    const Features features = view->reader->read(message);
-    return judge(features, view->model->look_up(features, view->user_for(user), policy.min_lessons), policy);
+    return judge_for(user, message, *view, parts_->live.policy(*view->settings));
   } catch (const std::exception& error) {
     return {.reason = error.what()};
   }
@@ -79,8 +84,7 @@ Explanation Service::explain(std::string_view message, std::string_view user) co
   if (!view->model) return {.judgement = classify(message, user)};
   const Policy policy = parts_->live.policy(*view->settings);
   const NamedFeatures named = view->reader->read_with_names(message);
-  return junkd::explain(named, view->model->look_up(named.features, view->user_for(user), policy.min_lessons),
-                        policy);
+  return junkd::explain(named, view->model->look_up(named.features, user, policy.min_lessons), policy);
 }
 
 void Service::teach(TeachRequest request, std::function<void(TeachReport)> done) {
@@ -104,6 +108,11 @@ void Service::teach(TeachRequest request, std::function<void(TeachReport)> done)
 
 std::string Service::user_for(std::string_view address) const {
   return parts_->live.view()->user_for(address);
+}
+
+std::string Service::owner_of(std::string_view address) const {
+  check_user_name(address);
+  return parts_->live.view()->users->owner_of(address);
 }
 
 Status Service::status() const {
@@ -130,19 +139,17 @@ Status Service::status() const {
 }
 
 LessonListing Service::lessons(const LessonFilter& filter, std::size_t limit) const {
-  const LessonFilter mapped = with_user_mapped(filter, *parts_->live.view());
   LessonListing listing;
-  parts_->writer.read([&](OpenModel& model) { listing = list_lessons(model.ledger->book(), mapped, limit); });
+  parts_->writer.read([&](OpenModel& model) { listing = list_lessons(model.ledger->book(), filter, limit); });
   return listing;
 }
 
 LessonListing Service::undo(const LessonFilter& filter, std::size_t limit) {
-  const LessonFilter mapped = with_user_mapped(filter, *parts_->live.view());
   LessonListing listing;
   parts_->writer.change([&](OpenModel& model) {
-    listing = list_lessons(model.ledger->book(), mapped, limit);
+    listing = list_lessons(model.ledger->book(), filter, limit);
     model.learner.undo(
-        [&](const LessonKey& key, const Teaching& teaching) { return matches(mapped, key, teaching); },
+        [&](const LessonKey& key, const Teaching& teaching) { return matches(filter, key, teaching); },
         time_now());
   });
   if (parts_->role == Role::daemon) log_undo(listing);

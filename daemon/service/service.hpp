@@ -45,7 +45,8 @@ class Service {
   void observe(ServiceObserver& observer);
 
   // These three never wait for the database. A failure is the verdict `error`.
-  // Only scan() is for live mail: it logs a line, moves the prior and tells the observers.
+  // Only scan() is for live mail: it logs a line, moves the prior and tells the observers. The other two
+  // take a user, not an address: see user_for().
   Judgement scan(std::string_view message, const Envelope& envelope) noexcept;
   [[nodiscard]] Judgement classify(std::string_view message, std::string_view user) const noexcept;
   [[nodiscard]] Explanation explain(std::string_view message, std::string_view user) const;
@@ -54,7 +55,9 @@ class Service {
   // when the lessons are durable and in effect, or have failed. The caller has checked who may teach.
   void teach(TeachRequest request, std::function<void(TeachReport)> done);
 
-  // Neither waits for the database.
+  // None of these waits for the database. The first two answer as the UserMap does; owner_of() serves
+  // teaching, and throws Error (usage) for an address that is no fit name.
+  [[nodiscard]] std::string owner_of(std::string_view address) const;
   [[nodiscard]] std::string user_for(std::string_view address) const;
   [[nodiscard]] Status status() const;
 

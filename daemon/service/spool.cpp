@@ -6,12 +6,12 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <condition_variable>
 #include <random>
 #include <span>
 
 #include "core/file.hpp"
 #include "daemon/service/caller.hpp"
+#include "daemon/service/waiting.hpp"
 #include "storage/codec.hpp"
 #include "storage/state_folder.hpp"
 
@@ -29,7 +29,7 @@ constexpr std::size_t files_at_once = 64;
 constexpr auto period = 2s;
 constexpr auto first_pass_patience = 500ms;
 
-TeachRequest read_feedback(const fs::path& path, const Settings& settings) {
+TeachRequest read_feedback(const fs::path& path, const Service& service) {
   const File file(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
   struct stat status{};
   // A hard link would borrow another account's ownership.
@@ -43,9 +43,7 @@ TeachRequest read_feedback(const fs::path& path, const Settings& settings) {
   TeachRequest::Item& item = request.items.emplace_back();
   codec::Decoder(std::string_view(bytes).substr(signature.size()))(request.given_at.emplace(), request.user,
                                                                    item.label, item.message);
-  const Caller caller(status.st_uid, settings);
-  request.user = caller.acting_as(request.user);
-  request.source = caller.account();
+  Caller(status.st_uid, service).sign(request);
   return request;
 }
 
@@ -76,8 +74,6 @@ SpoolReader::SpoolReader(Service& service) : service_(service) {
 }
 
 void SpoolReader::run(const std::stop_token& stop) {
-  std::mutex mutex;
-  std::condition_variable_any never;
   for (bool first = true; !stop.stop_requested(); first = false) {
     try {
       learn_waiting_files(stop);
@@ -85,8 +81,7 @@ void SpoolReader::run(const std::stop_token& stop) {
       spdlog::debug("cannot read the spool: {}", error.what());
     }
     if (first) first_pass_.set_value();
-    std::unique_lock lock(mutex);
-    never.wait_for(lock, stop, period, [] { return false; });
+    rest(period, stop);
   }
 }
 
@@ -101,21 +96,21 @@ void SpoolReader::learn_waiting_files(const std::stop_token& stop) {
   std::ranges::sort(files);
 
   bool database_works = service_.status().problem.empty();
-  for (std::span rest = files; !rest.empty() && database_works && !stop.stop_requested();) {
-    // Submitted together, they share a transaction.
-    std::vector<std::pair<fs::path, std::future<TeachReport>>> pending;
-    for (; !rest.empty() && pending.size() < files_at_once; rest = rest.subspan(1)) {
+  for (std::span left = files; !left.empty() && database_works && !stop.stop_requested();) {
+    std::vector<fs::path> taken;
+    std::vector<TeachRequest> requests;
+    for (; !left.empty() && taken.size() < files_at_once; left = left.subspan(1)) {
       try {
-        const auto report = std::make_shared<std::promise<TeachReport>>();
-        service_.teach(read_feedback(rest.front(), *settings_),
-                       [report](TeachReport done) { report->set_value(std::move(done)); });
-        pending.emplace_back(rest.front(), report->get_future());
+        requests.push_back(read_feedback(left.front(), service_));
+        taken.push_back(left.front());
       } catch (const Error& error) {
-        if (error.fault() != Fault::io) refuse(rest.front(), error);
+        if (error.fault() != Fault::io) refuse(left.front(), error);
       }
     }
-    for (auto& [file, report] : pending) {
-      const std::optional<Error> failure = report.get().failure;
+    const std::vector<TeachReport> reports = teach_and_wait(service_, std::move(requests));
+    for (std::size_t i = 0; i < taken.size(); ++i) {
+      const fs::path& file = taken[i];
+      const std::optional<Error>& failure = reports[i].failure;
       if (!failure) {
         fs::remove(file);
       } else if (failure->fault() == Fault::usage) {

@@ -8,6 +8,7 @@ namespace junkd {
 
 void TeachJob::read(const View& view) {
   check_user_name(request_.user);
+  request_.user = user_named(request_.user);
   hash_seed_ = view.hash_seed;
   read_messages(*view.reader);
 }
@@ -26,11 +27,8 @@ void TeachJob::learn(OpenModel& model, const LiveState& live) {
   // A restore, or joining a cluster, may have brought another seed since the messages were read.
   if (model.store.hash_seed() != hash_seed_) read_messages(reader_for(settings, model.store.hash_seed()));
 
-  const std::string user = view->user_for(request_.user);
-  const bool for_site =
-      user.empty() || std::ranges::any_of(settings.trusted_users, [&](const std::string& trusted) {
-        return view->user_for(trusted) == user;
-      });
+  const std::string& user = request_.user;
+  const bool for_site = is_trusted(user, settings);
   Learner& learner = model.learner;
   const Policy policy = live.policy(settings);
   const auto judge_now = [&](const Features& features) {

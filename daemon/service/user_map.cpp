@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "core/ascii.hpp"
 #include "core/file.hpp"
 #include "core/mail/decoding.hpp"
@@ -77,16 +79,35 @@ std::string UserMap::target_of(const std::string& address) const {
   return plain;
 }
 
+std::string UserMap::owner_of(std::string_view address) const {
+  std::string owner = tidied(address);
+  for (int step = 0; step < longest_alias_chain && !owner.empty(); ++step) {
+    std::string target = target_of(owner);
+    if (target == owner) break;
+    owner = std::move(target);
+  }
+  return owner;
+}
+
 std::string UserMap::user_for(std::string_view address,
                               const std::function<bool(std::string_view)>& has_lessons) const {
-  std::string user = tidied(address);
-  for (int step = 0; step < longest_alias_chain && !user.empty(); ++step) {
-    std::string target = target_of(user);
-    if (target == user) break;
-    user = std::move(target);
-  }
-  if (!has_lessons(user) && has_lessons(local_part(user))) user.resize(local_part(user).size());
-  return user;
+  std::string owner = owner_of(address);
+  if (owner.empty() || has_lessons(owner)) return owner;
+  if (has_lessons(local_part(owner))) return std::string(local_part(owner));
+  // An entry of /etc/aliases matches in every domain, also where that name is a mailbox of its own.
+  std::string login = user_named(address);
+  return has_lessons(login) ? login : owner;
+}
+
+std::string user_named(std::string_view login) {
+  const std::string name = tidied(login);
+  return name.find('@') == std::string::npos ? name : without_detail(name);
+}
+
+bool is_trusted(std::string_view user, const Settings& settings) {
+  return user.empty() || std::ranges::any_of(settings.trusted_users, [&](const std::string& trusted) {
+           return user_named(trusted) == user;
+         });
 }
 
 void check_user_name(std::string_view user) {

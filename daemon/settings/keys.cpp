@@ -87,6 +87,7 @@ constexpr auto keys = std::to_array<SettingKey>({
     {"scan_authenticated", &Settings::scan_authenticated},
     {"admin_accounts", &Settings::admin_accounts, on_reload, not_empty},
     {"mail_accounts", &Settings::mail_accounts, on_reload, not_empty},
+    {"scan_accounts", &Settings::scan_accounts, on_reload, not_empty},
     {"trusted_users", &Settings::trusted_users, on_reload, not_empty},
     {"alias_files", &Settings::alias_files, on_reload, not_empty},
     {"follow_maildirs", &Settings::follow_maildirs, on_reload, not_empty},

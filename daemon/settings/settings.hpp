@@ -40,7 +40,9 @@ struct Settings {
 
   std::vector<std::string> admin_accounts;             // besides root and the daemon's own
   std::vector<std::string> mail_accounts = {"vmail"};  // may teach in any user's name
-  std::vector<std::string> trusted_users;              // teach the whole site
+  // May scan anybody's mail as the site's traffic. These are OpenSMTPD's.
+  std::vector<std::string> scan_accounts = {"opensmtpd", "_smtpd", "smtpd"};
+  std::vector<std::string> trusted_users;  // teach the whole site
   std::vector<std::string> alias_files;
   std::vector<std::string> follow_maildirs;  // glob patterns
   std::vector<std::string> spamd_tell_from;  // IP addresses, CIDR networks, or "local" for a unix socket

@@ -12,18 +12,12 @@ constexpr std::size_t largest_quick_request = 64U << 10U;
 
 std::string success(const auto& result) { return frame(std::uint8_t{0}, result); }
 
-Judgement scan(Service& service, const ScanRequest& request) {
-  const std::string_view door = request.door == "opensmtpd" ? "opensmtpd" : "filter";
-  return service.scan(request.message, {door, request.queue_id, request.recipient});
-}
-
-// Whose lessons are there is for administrators to know.
-ListRequest within_rights(ListRequest request, const Caller& caller) {
-  if (caller.administers()) return request;
-  if (request.filter.user.value_or(caller.account()) != caller.account())
-    caller.require_administrator("see or undo the lessons of others");
-  request.filter.user = caller.account();
-  return request;
+// Anybody's mail gets its verdict, but the prior, the log and the history are everybody's.
+Judgement scan(Service& service, const Caller& caller, const ScanRequest& request) {
+  const auto& [message, door, queue_id, recipient] = request;
+  if (caller.carries_mail())
+    return service.scan(message, {door == "opensmtpd" ? "opensmtpd" : "filter", queue_id, recipient});
+  return service.classify(message, caller.is_called(recipient) ? caller.user_to_judge_for(recipient) : "");
 }
 
 void teach(Service& service, const Caller& caller, TeachRequest request,
@@ -32,8 +26,7 @@ void teach(Service& service, const Caller& caller, TeachRequest request,
     throw Error(Fault::protocol,
                 fmt::format("a request may hold at most {} messages", most_messages_per_request));
   }
-  request.user = caller.acting_as(request.user);
-  request.source = caller.account();
+  caller.sign(request);
   request.given_at.reset();
   service.teach(std::move(request), [reply](TeachReport report) {
     reply(report.failure ? failure_frame(*report.failure)
@@ -41,19 +34,17 @@ void teach(Service& service, const Caller& caller, TeachRequest request,
   });
 }
 
-std::string answer(Service& service, uid_t uid, Operation operation, codec::Decoder& arguments) {
-  const auto caller = [&] { return Caller(uid, *service.settings()); };
+std::string answer(Service& service, const Caller& caller, Operation operation, codec::Decoder& arguments) {
   switch (operation) {
     case Operation::scan:
-      return success(scan(service, arguments.next<ScanRequest>()));
+      return success(scan(service, caller, arguments.next<ScanRequest>()));
     case Operation::classify: {
       const auto [message, user] = arguments.next<JudgeRequest>();
-      return success(service.classify(message, user));
+      return success(service.classify(message, caller.user_to_judge_for(user)));
     }
     case Operation::explain: {
-      // Clues tell which words are in a user's lessons.
       const auto [message, user] = arguments.next<JudgeRequest>();
-      return success(service.explain(message, user.empty() ? user : caller().acting_as(user)));
+      return success(service.explain(message, caller.user_to_judge_for(user)));
     }
     case Operation::status:
       return success(service.status());
@@ -61,15 +52,16 @@ std::string answer(Service& service, uid_t uid, Operation operation, codec::Deco
       return success(describe(*service.settings()));
     case Operation::lessons:
     case Operation::undo: {
-      const auto [filter, limit] = within_rights(arguments.next<ListRequest>(), caller());
+      const auto [asked, limit] = arguments.next<ListRequest>();
+      const LessonFilter filter = caller.within_rights(asked);
       return success(operation == Operation::undo ? service.undo(filter, limit)
                                                   : service.lessons(filter, limit));
     }
     case Operation::check:
-      caller().require_administrator("check the database");
+      caller.require_administrator("check the database");
       return success(service.check());
     case Operation::restore:
-      caller().require_administrator("restore the database");
+      caller.require_administrator("restore the database");
       service.restore();
       return success(Nothing{});
     default:
@@ -79,8 +71,9 @@ std::string answer(Service& service, uid_t uid, Operation operation, codec::Deco
 
 }  // namespace
 
-bool is_quick(std::string_view request) {
-  if (request.size() < 2 || request.size() > largest_quick_request) return false;
+bool is_quick(std::string_view request, uid_t uid) {
+  if (request.size() < 2 || request.size() > largest_quick_request || !Caller::is_known_at_once(uid))
+    return false;
   const auto operation = static_cast<Operation>(request[1]);
   return operation == Operation::scan || operation == Operation::classify || operation == Operation::status;
 }
@@ -95,10 +88,9 @@ void dispatch(Service& service, uid_t uid, std::string_view request,
                   "this command and the daemon are of different releases: restart the daemon");
     }
     const auto operation = arguments.next<Operation>();
-    if (operation == Operation::teach) {
-      return teach(service, Caller(uid, *service.settings()), arguments.next<TeachRequest>(), reply);
-    }
-    result = answer(service, uid, operation, arguments);
+    const Caller caller(uid, service);
+    if (operation == Operation::teach) return teach(service, caller, arguments.next<TeachRequest>(), reply);
+    result = answer(service, caller, operation, arguments);
   } catch (const Error& error) {
     result = failure_frame(error);
   }

@@ -10,8 +10,8 @@
 
 namespace junkd::control {
 
-// Whether `request`, a frame's content, can be answered on a network thread.
-bool is_quick(std::string_view request);
+// Whether `request`, a frame's content, can be answered for the account `uid` on a network thread.
+bool is_quick(std::string_view request, uid_t uid);
 
 // Carries out a request for the account `uid`. `reply` is given a frame, once, perhaps later and on another
 // thread. `request` is not used after the call.

@@ -23,7 +23,7 @@ class ControlConversation final : public Conversation {
       if (size > control::largest_request)
         return refuse(Error(Fault::protocol, "a request may be at most 16 MiB"), reply);
       if (input_.size() < length_size + size) break;
-      if (!control::is_quick(std::string_view(input_).substr(length_size, size))) {
+      if (!control::is_quick(std::string_view(input_).substr(length_size, size), *uid_)) {
         working_on_ = length_size + size;
         return Next::work;
       }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/json/array.hpp>
 
+#include "core/mail/decoding.hpp"
 #include "core/mail/header_block.hpp"
 #include "daemon/doors/http/parameters.hpp"
 #include "daemon/doors/http/recent_mail.hpp"
@@ -32,9 +33,10 @@ Subject subject_of(const Backend& backend, const Request& request) {
     throw Error(Fault::usage, id ? "send either a message or an id, not both"
                                  : "the message is empty; send it as the request's body");
   }
-  if (!id) return {request.mail, user.value_or("")};
+  if (!id) return {request.mail, backend.service.user_for(user.value_or(""))};
   const History::Entry recent = backend.watcher.history().find(*id);
-  return {std::string(recent->text.kept), user.value_or(std::string(recent->text.recipient))};
+  return {std::string(recent->text.kept),
+          backend.service.user_for(user.value_or(std::string(recent->text.recipient)))};
 }
 
 json::object status(const Backend& backend, const Request& /*request*/) {
@@ -49,8 +51,10 @@ json::object classify(const Backend& backend, const Request& request) {
 json::object explain(const Backend& backend, const Request& request) {
   const auto [message, user] = subject_of(backend, request);
   json::object explanation = to_json(backend.service.explain(message, user));
+  std::string storage;
+  const std::string_view user_in_utf8 = to_utf8(user, "utf-8", storage);
   const auto [from, to, subject] = Headline::of(message);
-  explanation.insert({{"from", from}, {"to", to}, {"subject", subject}});
+  explanation.insert({{"user", user_in_utf8}, {"from", from}, {"to", to}, {"subject", subject}});
   return explanation;
 }
 
@@ -64,6 +68,7 @@ void learn(const Backend& backend, const Request& request, const Respond& respon
   }
 
   TeachRequest lesson{.user = request.parameter("user").value_or(""), .source = "console"};
+  if (!one_of(request, "exact", {"true"})) lesson.user = backend.service.owner_of(lesson.user);
   lesson.items.push_back(std::move(item));
   backend.service.teach(std::move(lesson), [respond](const TeachReport& report) {
     respond(report.failure ? error_response(*report.failure) : json_response(to_json(report)));
@@ -128,7 +133,7 @@ const Call& call_at(const std::string& path) {
       {"GET", "/api/status", {}, at_once<status>},
       {"POST", "/api/classify", {"id", "user"}, at_once<classify>},
       {"POST", "/api/explain", {"id", "user"}, at_once<explain>},
-      {"POST", "/api/learn", {"label", "id", "user"}, learn},
+      {"POST", "/api/learn", {"label", "id", "user", "exact"}, learn},
       {"GET", "/api/lessons", {"user", "site", "batch", "since", "until"}, at_once<lessons>},
       {"POST", "/api/undo", {"user", "site", "batch", "since", "until"}, at_once<undo>},
       {"GET", "/api/recent", {"view", "search", "offset"}, at_once<list_recent>},

@@ -52,7 +52,8 @@ void drop_undone_marks(const Service& service, std::vector<Row>& rows) {
 std::vector<Row> look_at(const Backend& backend, std::span<const History::Entry> messages) {
   std::vector<Row> rows;
   for (const auto& message : messages) {
-    const Judgement now = backend.service.classify(message->text.kept, message->text.recipient);
+    const Judgement now =
+        backend.service.classify(message->text.kept, backend.service.user_for(message->text.recipient));
     if (now.verdict != Verdict::error) message->latest_log_odds = now.log_odds();
     rows.push_back({message, now, backend.watcher.marks().find(message->text.kept)});
   }

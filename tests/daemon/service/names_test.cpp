@@ -25,6 +25,26 @@ TEST(UserMap, FindsASystemAccountByItsAddress) {
   EXPECT_EQ(user_for(UserMap({}), "Carol+x@example.org"), "carol");
 }
 
+TEST(UserMap, FallsBackOnAMailboxThatAnAliasOfAnotherDomainHides) {
+  const test::ScratchFolder folder;
+  const UserMap map({folder.write("aliases", "info: root\n")});
+  EXPECT_EQ(map.user_for("info@b.test", [](auto user) { return user == "info@b.test"; }), "info@b.test");
+  EXPECT_EQ(map.user_for("info@b.test", [](auto user) { return user == "info"; }), "root");
+  EXPECT_EQ(map.user_for("info@b.test", [](auto) { return true; }), "root");
+}
+
+TEST(UserName, OnlyAnAddressHasADetail) {
+  EXPECT_EQ(user_named("<Ann+Shop@Example.ORG>"), "ann@example.org");
+  EXPECT_EQ(user_named("Ann+Shop"), "ann+shop");
+}
+
+TEST(UserName, IsTrustedOnlyAsListed) {
+  const Settings settings{.trusted_users = {"X@Example.org", "y"}};
+  for (const char* user : {"", "x@example.org", "y"}) EXPECT_TRUE(is_trusted(user, settings)) << user;
+  for (const char* user : {"x", "x@other.test", "y@example.org"})
+    EXPECT_FALSE(is_trusted(user, settings)) << user;
+}
+
 TEST(UserMap, FollowsAliasesThatNameOneUser) {
   const test::ScratchFolder folder;
   const UserMap map(

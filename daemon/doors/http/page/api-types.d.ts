@@ -18,6 +18,7 @@ interface Clue {
 }
 
 interface Explanation extends Judgement {
+  user: string;
   fields: Record<string, number>;
   for_spam: Clue[];
   for_ham: Clue[];

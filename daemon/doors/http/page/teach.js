@@ -13,12 +13,12 @@ import { button, toast } from "./widgets.js";
 /**
  * @param {Mail} mail
  * @param {Label | "forget"} label
- * @param {string} user empty for the whole site
+ * @param {string} user as lessons are listed; empty for the whole site
  * @returns {Promise<Mark | null>} the lesson that this made
  */
 async function teach(mail, label, user) {
   /** @type {TeachReport} */
-  const report = await post("learn", { id: mail.id, label, user }, mail.body);
+  const report = await post("learn", { id: mail.id, label, user, exact: "true" }, mail.body);
   const { outcome, before, after } = report.items[0];
   const change = `${percent(before.posterior)} → ${percent(after.posterior)}`;
   if (outcome === "already-known") toast(`Already learnt as ${label}.`);

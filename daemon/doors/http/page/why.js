@@ -53,7 +53,8 @@ async function explained(mail, user) {
     const standing = recent ? recent.taught : mark;
     if (audience.length === 0) {
       fill(audience, html("option", { value: "" }, "Teach the whole site"),
-        reader && html("option", { value: reader, selected: reader === user }, `Teach only for ${reader}`));
+        explanation.user && html("option", { value: explanation.user, selected: Boolean(user) },
+          `Teach only for ${explanation.user}`));
     }
     fill(panel,
       html("section", { class: "card message" },
