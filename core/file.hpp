@@ -14,16 +14,20 @@ namespace junkd {
 // "cannot DOING PATH: the text of errno", with the Fault that fits errno.
 Error file_error(std::string_view doing, const std::filesystem::path& path);
 
-// An open file, folder or socket. Members throw file_error().
+// Owns an open file, folder or socket. Members throw file_error().
 class File {
  public:
   File(std::filesystem::path path, int flags, mode_t mode = 0600);
+  // These take over what a system call returned. If that failed, the File is false.
+  explicit File(int descriptor) : descriptor_(descriptor) {}
   File(int descriptor, std::filesystem::path name) : descriptor_(descriptor), path_(std::move(name)) {}
-  File(File&& other) noexcept
-      : descriptor_(std::exchange(other.descriptor_, -1)), path_(std::move(other.path_)) {}
+  File(File&& other) noexcept : descriptor_(other.release()), path_(std::move(other.path_)) {}
   File& operator=(File&&) = delete;
   ~File();
 
+  explicit operator bool() const { return descriptor_ >= 0; }
+  // Gives the descriptor up without closing it.
+  int release() { return std::exchange(descriptor_, -1); }
   [[nodiscard]] int descriptor() const { return descriptor_; }
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 

@@ -6,10 +6,10 @@
 
 #include "core/evaluation/online_trial.hpp"
 #include "core/learning/mixing.hpp"
-#include "core/parallel.hpp"
 #include "daemon/cli/commands.hpp"
 #include "daemon/cli/eval_report.hpp"
 #include "daemon/cli/progress.hpp"
+#include "daemon/net/parallel.hpp"
 #include "daemon/service/live_state.hpp"
 
 namespace junkd::cli {

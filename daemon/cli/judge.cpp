@@ -6,9 +6,9 @@
 
 #include "core/ascii.hpp"
 #include "core/mail/decoding.hpp"
-#include "core/parallel.hpp"
 #include "daemon/cli/commands.hpp"
 #include "daemon/doors/control/client.hpp"
+#include "daemon/net/parallel.hpp"
 #include "daemon/service/explanation_text.hpp"
 #include "daemon/service/json.hpp"
 

@@ -5,10 +5,10 @@
 #include <span>
 
 #include "core/learning/mixing.hpp"
-#include "core/parallel.hpp"
 #include "daemon/cli/commands.hpp"
 #include "daemon/cli/progress.hpp"
 #include "daemon/doors/control/client.hpp"
+#include "daemon/net/parallel.hpp"
 
 namespace junkd::cli {
 namespace {

@@ -13,9 +13,9 @@
 #include "core/ascii.hpp"
 #include "core/mail/header_block.hpp"
 #include "core/mail/message_buffer.hpp"
-#include "core/parallel.hpp"
 #include "core/text_file.hpp"
 #include "daemon/mailboxes/mbox.hpp"
+#include "daemon/net/parallel.hpp"
 
 namespace junkd {
 namespace {

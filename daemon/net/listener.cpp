@@ -22,12 +22,10 @@ namespace {
 
 constexpr int backlog = 65535;  // the kernel lowers it to net.core.somaxconn
 
-Descriptor new_socket(int family) {
-  return Descriptor(::socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
-}
+File new_socket(int family) { return File(::socket(family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)); }
 
-void set_option(const Descriptor& socket, int level, int option, int value) {
-  ::setsockopt(socket.get(), level, option, &value, sizeof value);
+void set_option(const File& socket, int level, int option, int value) {
+  ::setsockopt(socket.descriptor(), level, option, &value, sizeof value);
 }
 
 Error explain(int error, const Address& address) {
@@ -57,7 +55,7 @@ void remove_if_stale(const Address& address) {
   if (!S_ISSOCK(file.st_mode)) {
     throw Error(Fault::cannot_create, "a file that is no socket is there; move it, or choose another path");
   }
-  const int answer = connect_unix(new_socket(AF_UNIX).get(), address.place);
+  const int answer = connect_unix(new_socket(AF_UNIX).descriptor(), address.place);
   if (answer == 0 || answer == EAGAIN) throw explain(EADDRINUSE, address);
   if (answer != ECONNREFUSED) throw explain(answer, address);
   if (::unlink(address.place.c_str()) != 0) throw explain(errno, address);
@@ -79,7 +77,7 @@ void grant(const Address& address, const Server::SocketAccess& access) {
 }
 
 // A name such as localhost may also stand for an address that this machine lacks, which is passed over.
-std::vector<Descriptor> bind_inet(const Address& address) {
+std::vector<File> bind_inet(const Address& address) {
   const addrinfo hints{.ai_flags = AI_PASSIVE | AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
   addrinfo* first = nullptr;
   if (const int error = ::getaddrinfo(address.place.empty() ? nullptr : address.place.c_str(),
@@ -88,20 +86,20 @@ std::vector<Descriptor> bind_inet(const Address& address) {
   }
   const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner(first, ::freeaddrinfo);
 
-  std::vector<Descriptor> sockets;
+  std::vector<File> sockets;
   std::vector<std::string_view> tried;  // a hosts file may give one address twice
   for (const addrinfo* entry = first; entry != nullptr; entry = entry->ai_next) {
     const std::string_view bytes(reinterpret_cast<const char*>(entry->ai_addr), entry->ai_addrlen);
     if (std::ranges::count(tried, bytes) != 0) continue;
     tried.push_back(bytes);
 
-    Descriptor socket = new_socket(entry->ai_family);
+    File socket = new_socket(entry->ai_family);
     if (socket) {
       set_option(socket, SOL_SOCKET, SO_REUSEADDR, 1);
       // On its own, [::] takes IPv4 clients too.
       if (entry->ai_family == AF_INET6) set_option(socket, IPPROTO_IPV6, IPV6_V6ONLY, first->ai_next ? 1 : 0);
     }
-    if (socket && ::bind(socket.get(), entry->ai_addr, entry->ai_addrlen) == 0) {
+    if (socket && ::bind(socket.descriptor(), entry->ai_addr, entry->ai_addrlen) == 0) {
       sockets.push_back(std::move(socket));
     } else if (errno != EADDRNOTAVAIL && errno != EAFNOSUPPORT) {
       throw explain(errno, address);
@@ -111,11 +109,11 @@ std::vector<Descriptor> bind_inet(const Address& address) {
   return sockets;
 }
 
-Peer identify(const Descriptor& socket, const sockaddr_storage& address) {
+Peer identify(const File& socket, const sockaddr_storage& address) {
   if (address.ss_family == AF_UNIX) {
     ucred credentials{};
     socklen_t size = sizeof credentials;
-    if (::getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &credentials, &size) != 0) return {};
+    if (::getsockopt(socket.descriptor(), SOL_SOCKET, SO_PEERCRED, &credentials, &size) != 0) return {};
     return {.uid = credentials.uid};
   }
   std::array<char, INET6_ADDRSTRLEN> text{};
@@ -132,7 +130,7 @@ Peer identify(const Descriptor& socket, const sockaddr_storage& address) {
 
 }  // namespace
 
-Listener::Listener(Descriptor socket, std::filesystem::path file)
+Listener::Listener(File socket, std::filesystem::path file)
     : socket_(std::move(socket)), file_(std::move(file)) {
   set_option(socket_, IPPROTO_TCP, TCP_NODELAY, 1);  // accepted sockets inherit it; a unix socket refuses it
 }
@@ -146,13 +144,13 @@ std::vector<Listener> Listener::open(std::string_view door, const Address& addre
   std::vector<Listener> listeners;
   if (address.kind == Address::Kind::local) {
     remove_if_stale(address);
-    Descriptor socket = new_socket(AF_UNIX);
-    if (const int error = socket ? bind_unix(socket.get(), address.place) : errno)
+    File socket = new_socket(AF_UNIX);
+    if (const int error = socket ? bind_unix(socket.descriptor(), address.place) : errno)
       throw explain(error, address);
     listeners.push_back(Listener(std::move(socket), address.place));
     grant(address, access);  // before listen(), so that nobody gets in under the umask's mode
   } else {
-    for (Descriptor& socket : bind_inet(address)) listeners.push_back(Listener(std::move(socket)));
+    for (File& socket : bind_inet(address)) listeners.push_back(Listener(std::move(socket)));
   }
   for (const Listener& listener : listeners) {
     if (::listen(listener.descriptor(), backlog) != 0) throw explain(errno, address);
@@ -172,14 +170,14 @@ Listener Listener::adopt(std::string_view door, int descriptor) {
   }
   ::fcntl(descriptor, F_SETFL, ::fcntl(descriptor, F_GETFL) | O_NONBLOCK);
   ::fcntl(descriptor, F_SETFD, FD_CLOEXEC);
-  return Listener(Descriptor(descriptor));
+  return Listener(File(descriptor));
 }
 
 Listener::Accepted Listener::accept() const {
   sockaddr_storage address{};
   socklen_t size = sizeof address;
-  Descriptor socket(
-      ::accept4(socket_.get(), reinterpret_cast<sockaddr*>(&address), &size, SOCK_NONBLOCK | SOCK_CLOEXEC));
+  File socket(::accept4(socket_.descriptor(), reinterpret_cast<sockaddr*>(&address), &size,
+                        SOCK_NONBLOCK | SOCK_CLOEXEC));
   if (!socket) return {.error = errno};
   Peer peer = identify(socket, address);
   return {std::move(socket), std::move(peer)};

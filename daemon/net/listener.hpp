@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "daemon/net/descriptor.hpp"
+#include "core/file.hpp"
 #include "daemon/net/server.hpp"
 
 namespace junkd {
@@ -12,7 +12,7 @@ namespace junkd {
 class Listener {
  public:
   struct Accepted {
-    Descriptor socket;
+    File socket{-1};
     Peer peer;
     int error = 0;  // the errno, if there is no socket
   };
@@ -28,12 +28,12 @@ class Listener {
   ~Listener();
 
   [[nodiscard]] Accepted accept() const;
-  [[nodiscard]] int descriptor() const { return socket_.get(); }
+  [[nodiscard]] int descriptor() const { return socket_.descriptor(); }
 
  private:
-  explicit Listener(Descriptor socket, std::filesystem::path file = {});
+  explicit Listener(File socket, std::filesystem::path file = {});
 
-  Descriptor socket_;
+  File socket_;
   std::filesystem::path file_;
 };
 

@@ -70,9 +70,9 @@ struct Gone {};
 struct Loop::Connection {
   enum class State : std::uint8_t { fresh, talking, waiting_for_memory, working, hanging_up };
 
-  Connection(OpenDoor& entrance, const Executor& executor, Descriptor descriptor, Peer other_end)
-      : door(entrance), socket(executor, descriptor.get()), peer(std::move(other_end)) {
-    descriptor.release();
+  Connection(OpenDoor& entrance, const Executor& executor, File accepted, Peer other_end)
+      : door(entrance), socket(executor, accepted.descriptor()), peer(std::move(other_end)) {
+    accepted.release();
   }
   ~Connection() { door.memory.change(held, 0); }
 
@@ -136,13 +136,13 @@ void Loop::run() {
   context_.run();
 }
 
-void Loop::take(OpenDoor& door, const ConversationFactory& factory, Descriptor socket, Peer peer) {
+void Loop::take(OpenDoor& door, const ConversationFactory& factory, File socket, Peer peer) {
   ++load_;
   door.connections.change(0, 1);
   asio::co_spawn(executor(), serve(door, factory, std::move(socket), std::move(peer)), asio::detached);
 }
 
-Task<> Loop::serve(OpenDoor& door, const ConversationFactory& factory, Descriptor socket, Peer peer) {
+Task<> Loop::serve(OpenDoor& door, const ConversationFactory& factory, File socket, Peer peer) {
   auto connection = connections_.end();
   try {
     connection = connections_.emplace(connections_.end(), door, executor(), std::move(socket), peer);

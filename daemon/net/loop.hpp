@@ -13,9 +13,9 @@
 #include <optional>
 #include <vector>
 
+#include "core/file.hpp"
 #include "daemon/net/budget.hpp"
 #include "daemon/net/conversation.hpp"
-#include "daemon/net/descriptor.hpp"
 
 // The inside of the Server. This header brings in Asio, so nothing outside daemon/net includes it.
 namespace junkd::net {
@@ -66,7 +66,7 @@ class Loop {
   // Returns after drain(), when the last connection has ended.
   void run();
 
-  void take(OpenDoor& door, const ConversationFactory& factory, Descriptor socket, Peer peer);
+  void take(OpenDoor& door, const ConversationFactory& factory, File socket, Peer peer);
 
   // Closes a few of the longest-silent connections of the door that has most.
   void make_room();
@@ -79,7 +79,7 @@ class Loop {
  private:
   struct Connection;
 
-  Task<> serve(OpenDoor& door, const ConversationFactory& factory, Descriptor socket, Peer peer);
+  Task<> serve(OpenDoor& door, const ConversationFactory& factory, File socket, Peer peer);
   Task<> converse(Connection& connection);
   Task<> wait_for_memory(Connection& connection);
   Task<> discard_input(Connection& connection);

@@ -12,9 +12,9 @@
 #include <ranges>
 #include <thread>
 
-#include "core/parallel.hpp"
 #include "daemon/net/listener.hpp"
 #include "daemon/net/loop.hpp"
+#include "daemon/net/parallel.hpp"
 
 namespace junkd {
 namespace {

@@ -5,9 +5,10 @@
 #include <sys/un.h>
 
 #include <cerrno>
+#include <optional>
 #include <string>
 
-#include "daemon/net/descriptor.hpp"
+#include "core/file.hpp"
 
 namespace junkd {
 namespace {
@@ -16,11 +17,11 @@ int call_with_address(int (*call)(int, const sockaddr*, socklen_t), int socket,
                       const std::filesystem::path& path) {
   sockaddr_un address{.sun_family = AF_UNIX};
   std::string name = path;
-  Descriptor folder;
+  std::optional<File> folder;
   if (name.size() >= sizeof address.sun_path && path.has_parent_path()) {
-    folder = Descriptor(::open(path.parent_path().c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
-    if (!folder) return errno;
-    name = "/proc/self/fd/" + std::to_string(folder.get()) + "/" + path.filename().string();
+    folder.emplace(::open(path.parent_path().c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
+    if (!*folder) return errno;
+    name = "/proc/self/fd/" + std::to_string(folder->descriptor()) + "/" + path.filename().string();
   }
   if (name.size() >= sizeof address.sun_path) return ENAMETOOLONG;
   name.copy(address.sun_path, name.size());

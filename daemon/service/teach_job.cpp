@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/parallel.hpp"
+#include "daemon/net/parallel.hpp"
 
 namespace junkd {
 

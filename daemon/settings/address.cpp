@@ -2,12 +2,17 @@
 
 #include <fmt/core.h>
 
+#include <boost/asio/ip/address.hpp>
+#include <boost/asio/ip/network_v4.hpp>
+#include <boost/asio/ip/network_v6.hpp>
 #include <charconv>
 
 #include "core/ascii.hpp"
 #include "core/error.hpp"
 
 namespace junkd {
+
+namespace ip = boost::asio::ip;
 
 Address Address::parse(std::string_view text) {
   const auto refuse = [&](std::string_view why) {
@@ -39,6 +44,21 @@ std::string Address::text() const {
   if (kind == Kind::local) return "unix:" + place;
   if (place.find(':') != std::string::npos) return fmt::format("inet:[{}]:{}", place, port);
   return fmt::format("inet:{}:{}", place, port);
+}
+
+bool is_network(std::string_view text) { return network_contains(text, text.substr(0, text.find('/'))); }
+
+bool network_contains(std::string_view network, std::string_view host) try {
+  const ip::address address = ip::make_address(host);
+  if (network.find('/') == std::string_view::npos) return ip::make_address(network) == address;
+  if (address.is_v4()) {
+    const ip::network_v4 range = ip::make_network_v4(network);
+    return ip::network_v4(address.to_v4(), range.prefix_length()).network() == range.network();
+  }
+  const ip::network_v6 range = ip::make_network_v6(network);
+  return ip::network_v6(address.to_v6(), range.prefix_length()).network() == range.network();
+} catch (const std::exception&) {
+  return false;
 }
 
 }  // namespace junkd

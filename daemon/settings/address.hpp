@@ -23,4 +23,10 @@ struct Address {
   bool operator==(const Address&) const = default;
 };
 
+// Whether `text` is an IP address, or ADDRESS/PREFIX_LENGTH.
+bool is_network(std::string_view text);
+
+// Whether the IP address `host` lies in such a network. False also if either cannot be read.
+bool network_contains(std::string_view network, std::string_view host);
+
 }  // namespace junkd

@@ -5,7 +5,6 @@
 #include <initializer_list>
 
 #include "core/ascii.hpp"
-#include "daemon/settings/network.hpp"
 
 namespace junkd {
 namespace {
@@ -47,7 +46,7 @@ std::string_view not_empty(std::string& text) {
 }
 
 std::string_view network(std::string& text) {
-  return unless(is_one_of(text, {"local"}) || Network::parse(text),
+  return unless(is_one_of(text, {"local"}) || is_network(text),
                 R"(a list of IP addresses, networks such as "192.0.2.0/24", or "local")");
 }
 

@@ -3,15 +3,11 @@
 #include <algorithm>
 #include <array>
 
-#include "daemon/settings/network.hpp"
-
 namespace junkd::spamd {
 
 bool may_tell(const Peer& peer, const Settings& settings) {
   return std::ranges::any_of(settings.spamd_tell_from, [&](const std::string& entry) {
-    if (entry == "local") return peer.ip.empty();
-    const auto network = Network::parse(entry);
-    return network && network->contains(peer.ip);
+    return entry == "local" ? peer.ip.empty() : network_contains(entry, peer.ip);
   });
 }
 

@@ -2,7 +2,6 @@
 #include <zlib.h>
 
 #include "daemon/doors/spamd/session.hpp"
-#include "daemon/settings/network.hpp"
 #include "tests/daemon/doors/scripted_scanner.hpp"
 
 namespace junkd::spamd {
@@ -181,13 +180,13 @@ TEST_P(Spamd, AServiceAccountTeachesTheWholeSite) {
 }
 
 TEST(Network, HoldsTheAddressesUnderItsPrefix) {
-  EXPECT_TRUE(Network::parse("2001:db8::/33")->contains("2001:db8:7fff::1"));
-  EXPECT_FALSE(Network::parse("2001:db8::/33")->contains("2001:db8:8000::1"));
-  EXPECT_TRUE(Network::parse("::1")->contains("0:0::1"));
-  EXPECT_FALSE(Network::parse("0.0.0.0/0")->contains("::1"));
-  EXPECT_FALSE(Network::parse("0.0.0.0/0")->contains(""));
+  EXPECT_TRUE(network_contains("2001:db8::/33", "2001:db8:7fff::1"));
+  EXPECT_FALSE(network_contains("2001:db8::/33", "2001:db8:8000::1"));
+  EXPECT_TRUE(network_contains("::1", "0:0::1"));
+  EXPECT_FALSE(network_contains("0.0.0.0/0", "::1"));
+  EXPECT_FALSE(network_contains("0.0.0.0/0", ""));
   for (const char* bad : {"", "localhost", "192.0.2", "192.0.2.0/", "192.0.2.0/33", "::/129", "::/8x"}) {
-    EXPECT_FALSE(Network::parse(bad)) << bad;
+    EXPECT_FALSE(is_network(bad)) << bad;
   }
 }
 

@@ -10,7 +10,7 @@
 #include <thread>
 
 #include "core/error.hpp"
-#include "daemon/net/descriptor.hpp"
+#include "core/file.hpp"
 #include "daemon/net/unix_socket.hpp"
 
 namespace junkd {
@@ -56,18 +56,18 @@ class Caller {
  public:
   explicit Caller(const fs::path& path) : socket_(::socket(AF_UNIX, SOCK_STREAM, 0)) {
     const timeval patience{.tv_sec = 60};
-    ::setsockopt(socket_.get(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
-    EXPECT_EQ(connect_unix(socket_.get(), path), 0);
+    ::setsockopt(socket_.descriptor(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+    EXPECT_EQ(connect_unix(socket_.descriptor(), path), 0);
   }
 
-  void say(std::string_view text) { ::send(socket_.get(), text.data(), text.size(), MSG_NOSIGNAL); }
+  void say(std::string_view text) { ::send(socket_.descriptor(), text.data(), text.size(), MSG_NOSIGNAL); }
 
   // A line, or "closed".
   std::string hear() {
     std::string line;
     std::array<char, 4096> piece{};
     while (!line.ends_with('\n')) {
-      const ssize_t count = ::recv(socket_.get(), piece.data(), piece.size(), 0);
+      const ssize_t count = ::recv(socket_.descriptor(), piece.data(), piece.size(), 0);
       if (count <= 0) return count < 0 && errno == EAGAIN ? "timed out" : "closed";
       line.append(piece.data(), static_cast<std::size_t>(count));
     }
@@ -77,7 +77,7 @@ class Caller {
   std::string ask(std::string_view text) { return say(text), hear(); }
 
  private:
-  Descriptor socket_;
+  File socket_;
 };
 
 class NetServer : public testing::Test {
@@ -143,7 +143,7 @@ TEST_F(NetServer, ListensAtALongPathWithTheModeAndKnowsThePeer) {
 }
 
 TEST_F(NetServer, ReplacesAStaleSocketButNoLiveOneAndNoFile) {
-  ASSERT_EQ(bind_unix(Descriptor(::socket(AF_UNIX, SOCK_STREAM, 0)).get(), path), 0);
+  ASSERT_EQ(bind_unix(File(::socket(AF_UNIX, SOCK_STREAM, 0)).descriptor(), path), 0);
   start();
   std::ofstream(folder / "file") << "precious";
   EXPECT_NE(why_not(path).find("stop the program that listens there"), std::string::npos);
@@ -246,13 +246,13 @@ TEST_F(NetServer, StoppingDoesNotWaitForeverForAStalledClient) {
 }
 
 TEST_F(NetServer, ServesAnAdoptedSocketAndRunsPeriodicTasks) {
-  Descriptor socket(::socket(AF_UNIX, SOCK_STREAM, 0));
-  ASSERT_EQ(bind_unix(socket.get(), path), 0);
+  File socket(::socket(AF_UNIX, SOCK_STREAM, 0));
+  ASSERT_EQ(bind_unix(socket.descriptor(), path), 0);
   server.emplace(settings);
   const Server::Door door{"adopted",
                           [this](const Peer& peer) { return std::make_unique<Parrot>(peer, opened); }};
-  EXPECT_THROW(server->adopt(door, socket.get()), Error);
-  ASSERT_EQ(::listen(socket.get(), 1), 0);
+  EXPECT_THROW(server->adopt(door, socket.descriptor()), Error);
+  ASSERT_EQ(::listen(socket.descriptor(), 1), 0);
   server->adopt(door, socket.release());
   server->every(1ms, [this, ticks = 0]() mutable {
     if (++ticks == 3) gate.set_value();
