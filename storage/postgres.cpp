@@ -94,10 +94,12 @@ std::optional<std::string_view> Rows::bytes(int row, int column) const {
 Connection::Connection(const std::string& uri) : connection_(nullptr, LIBPQ(PQfinish)) {
   check_uri(uri);
   // The URI comes last, so that it can override the rest. The timeouts notice a server that has vanished.
-  constexpr auto keywords =
-      std::to_array<const char*>({"fallback_application_name", "connect_timeout", "keepalives_idle",
-                                  "keepalives_interval", "tcp_user_timeout", "dbname", nullptr});
-  const auto values = std::to_array<const char*>({"junkd", "5", "10", "5", "30000", uri.c_str(), nullptr});
+  // Of several hosts, libpq would take the first that answers, even a standby.
+  constexpr auto keywords = std::to_array<const char*>(
+      {"fallback_application_name", "connect_timeout", "keepalives_idle", "keepalives_interval",
+       "tcp_user_timeout", "target_session_attrs", "dbname", nullptr});
+  const auto values =
+      std::to_array<const char*>({"junkd", "5", "10", "5", "30000", "read-write", uri.c_str(), nullptr});
   connection_.reset(LIBPQ(PQconnectdbParams)(keywords.data(), values.data(), 1));
   if (LIBPQ(PQstatus)(connection_.get()) != CONNECTION_OK) fail();
   LIBPQ(PQsetNoticeProcessor)(connection_.get(), [](void*, const char*) {}, nullptr);

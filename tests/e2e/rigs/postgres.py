@@ -17,7 +17,7 @@ PASSWORD = "hush-" + secrets.token_hex(8)
 class Postgres:
     """As a context manager it is started on entry and stopped on exit."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, standby_of: "Postgres | None" = None) -> None:
         self.folder = folder
         self.port = free_port()
         self._programs = max(Path("/usr/lib/postgresql").glob("*/bin/initdb")).parent
@@ -27,8 +27,12 @@ class Postgres:
         (folder / "password").write_text(PASSWORD)
         if self._account:
             shutil.chown(folder, "nobody")
-        self._run("initdb", "--no-sync", "--locale=C", "--encoding=UTF8", "--username=junkd",
-                  "--auth=scram-sha-256", f"--pwfile={folder}/password")
+        if standby_of:
+            self._run("pg_basebackup", "--no-sync", "--checkpoint=fast", "--write-recovery-conf",
+                      f"--pgdata={folder}/data", f"--dbname={standby_of.uri('postgres')}")
+        else:
+            self._run("initdb", "--no-sync", "--locale=C", "--encoding=UTF8", "--username=junkd",
+                      "--auth=scram-sha-256", f"--pwfile={folder}/password")
 
     def _run(self, program: str, *arguments: str, check: bool = True) -> "subprocess.CompletedProcess[str]":
         return subprocess.run([str(self._programs / program), *arguments], cwd=self.folder, check=check,
@@ -43,6 +47,9 @@ class Postgres:
     def stop(self, mode: str = "fast") -> None:
         """The mode "immediate" is a crash."""
         self._run("pg_ctl", "stop", "--wait", f"--mode={mode}", check=False)
+
+    def promote(self) -> None:
+        self._run("pg_ctl", "promote", "--wait")
 
     def running(self) -> bool:
         return self._run("pg_ctl", "status", check=False).returncode == 0
