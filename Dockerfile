@@ -6,11 +6,11 @@ RUN ./dev packages
 COPY . .
 RUN ./dev build && strip build/junkd
 
-FROM docker.io/library/debian:bookworm-slim
+FROM docker.io/library/debian:bookworm-slim AS junkd
 RUN apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-        libfmt9 libgmime-3.0-0 libicu72 libpq5 libspdlog1.10 libsqlite3-0 libsystemd0 libtomlplusplus3 \
-        libxml2 libxxhash0 \
+        libacl1 libfmt9 libgmime-3.0-0 libicu72 libpq5 libspdlog1.10 libsqlite3-0 libsystemd0 \
+        libtomlplusplus3 libxml2 libxxhash0 \
     && apt-get clean && rm -rf /var/lib/apt/lists/* \
     && groupadd --gid 8895 junkd \
     && useradd --uid 8895 --gid junkd --home-dir /var/lib/junkd --shell /usr/sbin/nologin junkd \
@@ -28,3 +28,26 @@ VOLUME /var/lib/junkd
 HEALTHCHECK --interval=30s --timeout=10s --start-period=10s CMD ["junkd", "health"]
 ENTRYPOINT ["junkd"]
 CMD ["serve"]
+
+# The small mail server of config/compose, for example.test. Any user name logs in with the password "example".
+# Building on junkd's image brings `junkd learn` and the Sieve scripts along.
+FROM junkd AS mail
+USER root
+RUN apt-get update \
+    && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
+        postfix dovecot-imapd dovecot-lmtpd dovecot-sieve \
+    && apt-get clean && rm -rf /var/lib/apt/lists/* \
+    && useradd --uid 5000 --home-dir /var/vmail --create-home vmail
+
+RUN postconf -e myhostname=mx.example.test mydestination= maillog_file=/dev/stdout \
+        virtual_mailbox_domains=example.test 'virtual_transport=lmtp:inet:[127.0.0.1]:24' \
+        smtpd_milters=inet:junkd:8895 milter_default_action=accept \
+    && postconf -F '*/*/chroot=n'
+COPY config/compose/dovecot.conf /etc/dovecot/dovecot.conf
+
+HEALTHCHECK NONE
+ENTRYPOINT []
+CMD ["sh", "-c", "dovecot && exec postfix start-fg"]
+
+# The last stage is what a build without --target gives.
+FROM junkd

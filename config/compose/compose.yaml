@@ -2,7 +2,9 @@
 # docs/container.md explains it.
 services:
   junkd:
-    build: ../..
+    build:
+      context: ../..
+      target: junkd
     image: junkd
     restart: unless-stopped
     read_only: true
@@ -19,10 +21,8 @@ services:
 
   mail:
     build:
-      context: .
-      dockerfile: mail.Dockerfile
-      additional_contexts:
-        junkd: service:junkd
+      context: ../..
+      target: mail
     restart: unless-stopped
     # Feedback goes through the control socket in this volume, or into its spool while junkd is down.
     volumes:

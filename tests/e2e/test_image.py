@@ -1,4 +1,4 @@
-"""The images of the Dockerfile and of the compose example, built by buildah with no registry or engine."""
+"""The two images of the Dockerfile, built by buildah with no registry or engine."""
 
 import json
 import os
@@ -71,9 +71,9 @@ class Container:
                 process.wait(PATIENCE)
 
 
-def build(tag, dockerfile):
+def build(tag, *flags):
     print(buildah("bud", "--pull-never", "--isolation", "chroot", "--format", "docker", "--layers",
-                  "-t", tag, "-f", dockerfile, dockerfile.parent))
+                  "-t", tag, *flags, REPOSITORY))
 
 
 @pytest.fixture(scope="module")
@@ -84,7 +84,7 @@ def image(module_scratch):
         base = buildah("from", "scratch")
         buildah("add", base, module_scratch / "base", "/")
         buildah("commit", "--rm", base, BASE)
-    build("junkd", REPOSITORY / "Dockerfile")
+    build("junkd")
     yield "junkd"
     buildah("rm", "--all")
 
@@ -129,7 +129,7 @@ def test_the_image_runs_on_a_processor_without_avx(junkd, volume):
 
 
 def test_feedback_reaches_junkd_from_the_mail_container(junkd, volume, mail):
-    build("mail", REPOSITORY / "config" / "compose" / "mail.Dockerfile")
+    build("mail", "--target", "mail")
     server = Container("mail", volume, read_only=False)
     with private_network(), junkd.running("JUNKD_MAIL_ACCOUNTS=5000"), server.running():
         wait_for(lambda: junkd.healthy() and accepts("inet:127.0.0.1:25"), "both containers")
