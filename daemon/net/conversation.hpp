@@ -39,9 +39,13 @@ class Conversation {
   // The peer has stopped sending. Answers `work` or `close`.
   virtual Next end_of_input(std::string& /*reply*/) { return Next::close; }
 
-  // Runs on a worker thread and may block. `done` must be called once, from any thread, at once or later;
+  // Runs on a worker thread. `done` must be called once, from any thread, at once or later;
   // the server then calls receive() with no input to collect the reply.
   virtual void work(const std::function<void()>& done) { done(); }
+
+  // Whether the coming work() may wait for something, such as the database. It then runs on other threads
+  // than the work that only computes, so that no scan queues behind it.
+  [[nodiscard]] virtual bool work_may_block() const { return false; }
 
   // Whether a message or request is in flight. Shutdown waits for those, and they have the shorter timeout.
   [[nodiscard]] virtual bool busy() const = 0;

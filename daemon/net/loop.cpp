@@ -46,7 +46,8 @@ struct Job {
   std::atomic<int> parties = 2;
 };
 
-Task<> work(Conversation& conversation, asio::thread_pool& workers, const Executor& home) {
+Task<> work(Conversation& conversation, OpenDoor& door, const Executor& home) {
+  asio::thread_pool& workers = conversation.work_may_block() ? door.blocking_workers : door.workers;
   const auto start = [&conversation, &workers, home](auto handler) {
     auto job = std::make_shared<Job<decltype(handler)>>(std::move(handler), home);
     asio::post(workers, [&conversation, job] {
@@ -172,7 +173,7 @@ Task<> Loop::converse(Connection& connection) {
       ++connection.door.working;
       const auto rest = [](OpenDoor* door) { --door->working; };
       const std::unique_ptr<OpenDoor, decltype(rest)> at_work(&connection.door, rest);
-      co_await work(conversation, connection.door.workers, executor());
+      co_await work(conversation, connection.door, executor());
       connection.active_at = Clock::now();
       next = conversation.receive({}, connection.reply);
     } else {

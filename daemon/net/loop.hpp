@@ -54,7 +54,8 @@ struct OpenDoor {
   Budget::Share& connections;
   Budget::Share& memory;
   std::atomic<std::size_t> working = 0;
-  asio::thread_pool workers;  // its own, so that no scan queues behind another door's blocked requests
+  asio::thread_pool workers;              // its own, so that no scan queues behind a flood at another door
+  asio::thread_pool blocking_workers{4};  // they wait for one writer, so more would gain nothing
 };
 
 // One thread's connections. Any thread may call the members; they take effect on the thread in run().

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "daemon/doors/control/protocol.hpp"
 #include "daemon/service/caller.hpp"
 
@@ -69,13 +71,20 @@ std::string answer(Service& service, const Caller& caller, Operation operation, 
   }
 }
 
+bool asks_for(std::string_view request, std::initializer_list<Operation> operations) {
+  return request.size() >= 2 && std::ranges::count(operations, static_cast<Operation>(request[1])) != 0;
+}
+
 }  // namespace
 
 bool is_quick(std::string_view request, uid_t uid) {
-  if (request.size() < 2 || request.size() > largest_quick_request || !Caller::is_known_at_once(uid))
-    return false;
-  const auto operation = static_cast<Operation>(request[1]);
-  return operation == Operation::scan || operation == Operation::classify || operation == Operation::status;
+  return request.size() <= largest_quick_request && Caller::is_known_at_once(uid) &&
+         asks_for(request, {Operation::scan, Operation::classify, Operation::status, Operation::settings});
+}
+
+bool may_block(std::string_view request) {
+  return !asks_for(request, {Operation::scan, Operation::classify, Operation::explain, Operation::status,
+                             Operation::settings});
 }
 
 void dispatch(Service& service, uid_t uid, std::string_view request,

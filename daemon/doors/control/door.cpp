@@ -42,6 +42,9 @@ class ControlConversation final : public Conversation {
                       });
   }
 
+  [[nodiscard]] bool work_may_block() const override {
+    return control::may_block(std::string_view(input_).substr(length_size, working_on_ - length_size));
+  }
   [[nodiscard]] bool busy() const override { return working_on_ > 0 || !input_.empty(); }
   [[nodiscard]] std::size_t bytes_held() const override { return std::max(working_on_, input_.size()); }
 

@@ -126,20 +126,23 @@ struct Call {
   std::string_view path;
   std::vector<std::string_view> parameters;
   void (*answer)(const Backend&, const Request&, const Respond&);
+  bool may_block = false;
 };
+
+constexpr bool uses_database = true;
 
 const Call& call_at(const std::string& path) {
   static const std::vector<Call> calls = {
       {"GET", "/api/status", {}, at_once<status>},
       {"POST", "/api/classify", {"id", "user"}, at_once<classify>},
       {"POST", "/api/explain", {"id", "user"}, at_once<explain>},
-      {"POST", "/api/learn", {"label", "id", "user", "exact"}, learn},
-      {"GET", "/api/lessons", {"user", "site", "batch", "since", "until"}, at_once<lessons>},
-      {"POST", "/api/undo", {"user", "site", "batch", "since", "until"}, at_once<undo>},
+      {"POST", "/api/learn", {"label", "id", "user", "exact"}, learn, uses_database},
+      {"GET", "/api/lessons", {"user", "site", "batch", "since", "until"}, at_once<lessons>, uses_database},
+      {"POST", "/api/undo", {"user", "site", "batch", "since", "until"}, at_once<undo>, uses_database},
       {"GET", "/api/recent", {"view", "search", "offset"}, at_once<list_recent>},
       {"GET", "/api/message", {"id"}, at_once<show_recent>},
       {"GET", "/api/activity", {"span"}, at_once<activity>},
-      {"GET", "/api/threshold", {"threshold", "prior"}, at_once<threshold>},
+      {"GET", "/api/threshold", {"threshold", "prior"}, at_once<threshold>, uses_database},
   };
   const auto found = std::ranges::find(calls, path, &Call::path);
   if (found == calls.end()) throw Error(Fault::no_input, "there is nothing at " + path);
@@ -153,6 +156,8 @@ std::optional<Response> screen_api_call(const Request& request) {
   require_known_parameters(request, call.parameters);
   return wrong_method(request, call.method);
 }
+
+bool api_call_may_block(const Request& request) { return call_at(request.path).may_block; }
 
 void answer_api_call(const Backend& backend, const Request& request, const Respond& respond) {
   call_at(request.path).answer(backend, request, respond);

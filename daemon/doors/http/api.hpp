@@ -16,7 +16,8 @@ struct Backend {
 // The refusal of a wrong method. Throws Error for an unknown path or parameter.
 std::optional<Response> screen_api_call(const Request& request);
 
-// For a request that has passed screen_api_call(). Either throws or calls `respond`.
+// Both are for a request that has passed screen_api_call(). The answer either throws or calls `respond`.
+bool api_call_may_block(const Request& request);
 void answer_api_call(const Backend& backend, const Request& request, const Respond& respond);
 
 }  // namespace junkd::http

@@ -77,6 +77,10 @@ class HttpDoor::Console final : public Site {
     return file ? wrong_method(request, "GET").value_or(std::move(*file)) : screen_api_call(request);
   }
 
+  [[nodiscard]] bool may_block(const Request& request) const override {
+    return !is_for_monitoring(request) && api_call_may_block(request);
+  }
+
   void answer(const Request& request, const Respond& respond) override {
     if (!is_for_monitoring(request)) return answer_api_call({service_, watcher_}, request, respond);
     if (request.path == "/healthz") return respond(health(service_));

@@ -115,6 +115,7 @@ class HttpConversation final : public Conversation {
     }
   }
 
+  [[nodiscard]] bool work_may_block() const override { return !response_ && site_.may_block(request_); }
   [[nodiscard]] bool busy() const override { return parser_->got_some(); }
 
   [[nodiscard]] std::size_t bytes_held() const override {

@@ -58,6 +58,9 @@ class Site {
   // known already, as for a refusal; a thrown Error is a refusal too.
   virtual std::optional<Response> screen(const Request& request) = 0;
 
+  // Whether answer() may wait for the database.
+  [[nodiscard]] virtual bool may_block(const Request& /*request*/) const { return false; }
+
   // Runs on a worker thread. Either throws, or calls `respond` once, now or later.
   virtual void answer(const Request& request, const Respond& respond) = 0;
 };

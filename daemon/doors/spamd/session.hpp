@@ -25,6 +25,7 @@ class Session final : public Conversation {
   Next receive(std::string_view input, std::string& reply) override;
   Next end_of_input(std::string& reply) override;
   void work(const std::function<void()>& done) override;
+  [[nodiscard]] bool work_may_block() const override { return request_ && request_->verb == Verb::tell; }
   [[nodiscard]] bool busy() const override { return reader_.has_begun(); }
   [[nodiscard]] std::size_t bytes_held() const override;
 

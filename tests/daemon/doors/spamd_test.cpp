@@ -185,7 +185,8 @@ TEST(Network, HoldsTheAddressesUnderItsPrefix) {
   EXPECT_TRUE(network_contains("::1", "0:0::1"));
   EXPECT_FALSE(network_contains("0.0.0.0/0", "::1"));
   EXPECT_FALSE(network_contains("0.0.0.0/0", ""));
-  for (const char* bad : {"", "localhost", "192.0.2", "192.0.2.0/", "192.0.2.0/33", "::/129", "::/8x"}) {
+  for (const char* bad :
+       {"", "localhost", "192.0.2", "192.0.2.0/", "192.0.2.0/33", "::/129", "::/8x", "::/-1"}) {
     EXPECT_FALSE(is_network(bad)) << bad;
   }
 }

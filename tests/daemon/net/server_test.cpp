@@ -42,6 +42,7 @@ class Parrot final : public Conversation {
     later_ = std::async(std::launch::async, done);
   }
 
+  [[nodiscard]] bool work_may_block() const override { return line_ == "work slowly\n"; }
   [[nodiscard]] bool busy() const override { return !line_.empty(); }
   [[nodiscard]] std::size_t bytes_held() const override { return line_.size(); }
 
@@ -175,11 +176,12 @@ TEST_F(NetServer, ARefusalReachesAClientThatIsStillSending) {
   EXPECT_EQ(caller.hear(), "closed");
 }
 
-TEST_F(NetServer, BlockedWorkAtOneDoorStopsNeitherReadingNorAnotherDoorsWork) {
+TEST_F(NetServer, BlockedWorkStopsNeitherReadingNorOtherWork) {
   start();
   std::vector<Caller> blocked;
   while (blocked.size() < 20) blocked.emplace_back(path).say("work slowly\n");
   EXPECT_EQ(Caller(path).ask("hello\n"), "hello\n");
+  EXPECT_EQ(Caller(path).ask("work\n"), "done\n");
   EXPECT_EQ(Caller(other_door).ask("work\n"), "done\n");
   open_gate();
   for (Caller& caller : blocked) EXPECT_EQ(caller.hear(), "done\n");
