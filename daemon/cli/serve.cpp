@@ -84,16 +84,18 @@ class Daemon {
     return std::ranges::count(inherited_, name, &InheritedSocket::name) > 0;
   }
 
-  void open(const Server::Door& door, std::optional<Address> address, const Server::SocketAccess& access) {
+  void open(const Server::Door& door, const std::optional<Address>& address,
+            const Server::SocketAccess& access) {
+    std::vector<Address> held;
     for (const InheritedSocket& socket : inherited_) {
       if (socket.name != door.name) continue;
       server_->adopt(door, socket.descriptor);
       spdlog::info("{} listens at {}", door.name, socket.address.text());
-      if (address == socket.address) address.reset();
+      held.push_back(socket.address);
     }
     if (!address) return;
-    server_->listen(door, *address, access);
-    spdlog::info("{} listens at {}", door.name, address->text());
+    server_->listen(door, *address, access, held);
+    if (std::ranges::count(held, *address) == 0) spdlog::info("{} listens at {}", door.name, address->text());
   }
 
   void reload() {

@@ -1,24 +1,27 @@
 #include "daemon/net/listener.hpp"
 
-#include <arpa/inet.h>
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <grp.h>
-#include <netdb.h>
 #include <netinet/tcp.h>
+#include <spdlog/spdlog.h>
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <array>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
 #include <cerrno>
 #include <cstring>
-#include <memory>
+#include <set>
 
 #include "core/error.hpp"
+#include "daemon/net/socket_group.hpp"
 #include "daemon/net/unix_socket.hpp"
 
 namespace junkd {
 namespace {
+
+namespace ip = boost::asio::ip;
+using Endpoint = ip::tcp::endpoint;
 
 constexpr int backlog = 65535;  // the kernel lowers it to net.core.somaxconn
 
@@ -40,6 +43,9 @@ Error explain(int error, const Address& address) {
       return with_cure(Fault::config, "choose an address of this machine");
     case ENOENT:
       return with_cure(Fault::cannot_create, "make its folder first");
+    case EROFS:
+      return with_cure(Fault::cannot_create,
+                       "choose a path in /run/junkd, or add its folder to the service's ReadWritePaths=");
     case EACCES:
       return with_cure(Fault::not_permitted,
                        local ? "let junkd's account write to its folder"
@@ -67,65 +73,78 @@ void grant(const Address& address, const Server::SocketAccess& access) {
     if (found == nullptr) {
       throw Error(Fault::config, fmt::format("there is no group '{}'; correct socket_group", access.group));
     }
-    if (::lchown(address.place.c_str(), static_cast<uid_t>(-1), found->gr_gid) != 0) {
-      throw Error(Fault::not_permitted, fmt::format("cannot give it to the group '{}' ({}); add junkd's "
+    if (const int error = open_to_group(address.place, found->gr_gid)) {
+      throw Error(Fault::not_permitted, fmt::format("cannot open it to the group '{}' ({}); add junkd's "
                                                     "account to that group",
-                                                    access.group, std::strerror(errno)));
+                                                    access.group, std::strerror(error)));
     }
   }
   if (::chmod(address.place.c_str(), access.mode) != 0) throw explain(errno, address);
 }
 
-// A name such as localhost may also stand for an address that this machine lacks, which is passed over.
-std::vector<File> bind_inet(const Address& address) {
-  const addrinfo hints{.ai_flags = AI_PASSIVE | AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
-  addrinfo* first = nullptr;
-  if (const int error = ::getaddrinfo(address.place.empty() ? nullptr : address.place.c_str(),
-                                      std::to_string(address.port).c_str(), &hints, &first)) {
-    throw Error(Fault::config, fmt::format("{}; give an IP address of this machine", ::gai_strerror(error)));
-  }
-  const std::unique_ptr<addrinfo, void (*)(addrinfo*)> owner(first, ::freeaddrinfo);
+// A name may fail only because the network is not up yet, so that is no fault of the settings.
+std::set<Endpoint> resolve(const Address& address) {
+  boost::asio::io_context context;
+  boost::system::error_code error;
+  const auto found = ip::tcp::resolver(context).resolve(address.place, std::to_string(address.port),
+                                                        ip::tcp::resolver::numeric_service, error);
+  if (error) throw Error(Fault::unavailable, error.message() + "; give an IP address of this machine");
+  return {found.begin(), found.end()};
+}
 
+// Whether `held` already takes the clients of `wanted`.
+bool covers(const Address& held, const Endpoint& wanted) {
+  if (held.kind != Address::Kind::inet || held.port != wanted.port()) return false;
+  const ip::address host = ip::make_address(held.place);
+  return host == wanted.address() || (host.is_unspecified() && (host.is_v6() || wanted.address().is_v4()));
+}
+
+// Returns 0 or the errno.
+int bind_inet(const File& socket, const Endpoint& endpoint) {
+  const auto bind = [&] { return ::bind(socket.descriptor(), endpoint.data(), endpoint.size()) == 0; };
+  set_option(socket, SOL_SOCKET, SO_REUSEADDR, 1);
+  if (endpoint.address().is_v6()) set_option(socket, IPPROTO_IPV6, IPV6_V6ONLY, 0);  // [::] takes IPv4 too
+  if (bind()) return 0;
+  if (errno != EADDRNOTAVAIL) return errno;
+  // At boot, and on the waiting half of a failover pair, the address comes later.
+  set_option(socket, IPPROTO_IP, IP_FREEBIND, 1);
+  if (!bind()) return errno;
+  spdlog::warn("{} is not an address of this machine; clients can connect there once it is",
+               endpoint.address().to_string());
+  return 0;
+}
+
+// A name such as localhost may also stand for an IPv6 address on a machine without IPv6, which is passed
+// over.
+std::vector<File> bind_all(const Address& address, std::span<const Address> held) {
+  std::set<Endpoint> wanted = resolve(address);
+  const std::size_t covered = std::erase_if(wanted, [&](const Endpoint& endpoint) {
+    return std::ranges::any_of(held, [&](const Address& other) { return covers(other, endpoint); });
+  });
   std::vector<File> sockets;
-  std::vector<std::string_view> tried;  // a hosts file may give one address twice
-  for (const addrinfo* entry = first; entry != nullptr; entry = entry->ai_next) {
-    const std::string_view bytes(reinterpret_cast<const char*>(entry->ai_addr), entry->ai_addrlen);
-    if (std::ranges::count(tried, bytes) != 0) continue;
-    tried.push_back(bytes);
-
-    File socket = new_socket(entry->ai_family);
-    if (socket) {
-      set_option(socket, SOL_SOCKET, SO_REUSEADDR, 1);
-      // On its own, [::] takes IPv4 clients too.
-      if (entry->ai_family == AF_INET6) set_option(socket, IPPROTO_IPV6, IPV6_V6ONLY, first->ai_next ? 1 : 0);
-    }
-    if (socket && ::bind(socket.descriptor(), entry->ai_addr, entry->ai_addrlen) == 0) {
+  for (const Endpoint& endpoint : wanted) {
+    File socket = new_socket(endpoint.protocol().family());
+    if (const int error = socket ? bind_inet(socket, endpoint) : errno; error == 0) {
       sockets.push_back(std::move(socket));
-    } else if (errno != EADDRNOTAVAIL && errno != EAFNOSUPPORT) {
-      throw explain(errno, address);
+    } else if (error != EADDRNOTAVAIL && error != EAFNOSUPPORT) {
+      throw explain(error, address);
     }
   }
-  if (sockets.empty()) throw explain(EADDRNOTAVAIL, address);
+  if (sockets.empty() && covered == 0) throw explain(EADDRNOTAVAIL, address);
   return sockets;
 }
 
-Peer identify(const File& socket, const sockaddr_storage& address) {
-  if (address.ss_family == AF_UNIX) {
+Peer identify(const File& socket, const Endpoint& other_end) {
+  if (other_end.data()->sa_family == AF_UNIX) {
     ucred credentials{};
     socklen_t size = sizeof credentials;
     if (::getsockopt(socket.descriptor(), SOL_SOCKET, SO_PEERCRED, &credentials, &size) != 0) return {};
     return {.uid = credentials.uid};
   }
-  std::array<char, INET6_ADDRSTRLEN> text{};
-  const auto& ipv6 = reinterpret_cast<const sockaddr_in6&>(address).sin6_addr;
-  if (address.ss_family == AF_INET) {
-    ::inet_ntop(AF_INET, &reinterpret_cast<const sockaddr_in&>(address).sin_addr, text.data(), text.size());
-  } else if (IN6_IS_ADDR_V4MAPPED(&ipv6)) {
-    ::inet_ntop(AF_INET, &ipv6.s6_addr[12], text.data(), text.size());
-  } else {
-    ::inet_ntop(AF_INET6, &ipv6, text.data(), text.size());
-  }
-  return {.ip = text.data()};
+  if (other_end.address().is_v4()) return {.ip = other_end.address().to_string()};
+  const ip::address_v6 host(other_end.address().to_v6().to_bytes());  // without its scope
+  return {.ip =
+              host.is_v4_mapped() ? ip::make_address_v4(ip::v4_mapped, host).to_string() : host.to_string()};
 }
 
 }  // namespace
@@ -140,8 +159,9 @@ Listener::~Listener() {
 }
 
 std::vector<Listener> Listener::open(std::string_view door, const Address& address,
-                                     const Server::SocketAccess& access) try {
+                                     const Server::SocketAccess& access, std::span<const Address> held) try {
   std::vector<Listener> listeners;
+  if (std::ranges::count(held, address) != 0) return listeners;
   if (address.kind == Address::Kind::local) {
     remove_if_stale(address);
     File socket = new_socket(AF_UNIX);
@@ -150,7 +170,7 @@ std::vector<Listener> Listener::open(std::string_view door, const Address& addre
     listeners.push_back(Listener(std::move(socket), address.place));
     grant(address, access);  // before listen(), so that nobody gets in under the umask's mode
   } else {
-    for (File& socket : bind_inet(address)) listeners.push_back(Listener(std::move(socket)));
+    for (File& socket : bind_all(address, held)) listeners.push_back(Listener(std::move(socket)));
   }
   for (const Listener& listener : listeners) {
     if (::listen(listener.descriptor(), backlog) != 0) throw explain(errno, address);
@@ -174,12 +194,11 @@ Listener Listener::adopt(std::string_view door, int descriptor) {
 }
 
 Listener::Accepted Listener::accept() const {
-  sockaddr_storage address{};
-  socklen_t size = sizeof address;
-  File socket(::accept4(socket_.descriptor(), reinterpret_cast<sockaddr*>(&address), &size,
-                        SOCK_NONBLOCK | SOCK_CLOEXEC));
+  Endpoint other_end;  // of a unix socket's address only the family is needed
+  auto size = static_cast<socklen_t>(other_end.capacity());
+  File socket(::accept4(socket_.descriptor(), other_end.data(), &size, SOCK_NONBLOCK | SOCK_CLOEXEC));
   if (!socket) return {.error = errno};
-  Peer peer = identify(socket, address);
+  Peer peer = identify(socket, other_end);
   return {std::move(socket), std::move(peer)};
 }
 

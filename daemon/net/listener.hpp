@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 #include <vector>
 
 #include "core/file.hpp"
@@ -17,9 +18,10 @@ class Listener {
     int error = 0;  // the errno, if there is no socket
   };
 
-  // One for each address of the host. Throws Error naming the door, the address and the cure.
+  // One for each address of the host whose clients no socket at `held` takes already.
+  // Throws Error naming the door, the address and the cure.
   static std::vector<Listener> open(std::string_view door, const Address& address,
-                                    const Server::SocketAccess& access);
+                                    const Server::SocketAccess& access, std::span<const Address> held);
 
   // Takes over a socket that already listens. Throws Error if it does not.
   static Listener adopt(std::string_view door, int descriptor);

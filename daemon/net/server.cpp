@@ -22,8 +22,7 @@ namespace {
 using namespace net;
 using namespace std::chrono_literals;
 
-constexpr std::size_t spare_workers = 2;  // for each door, beyond one a thread: some requests block
-constexpr int accepts_in_a_row = 32;      // then the first thread's own connections get a turn
+constexpr int accepts_in_a_row = 32;  // then the first thread's own connections get a turn
 constexpr auto complaint_period = 10s;
 
 std::size_t thread_count(const Settings& settings) {
@@ -66,7 +65,7 @@ class Server::Engine {
   void add(Door door, Listener listener, bool own) {
     auto open = std::ranges::find(doors_, door.name, &OpenDoor::name);
     if (open == doors_.end()) {
-      open = doors_.emplace(doors_.end(), door.name, limits_, loops_.size() + spare_workers);
+      open = doors_.emplace(doors_.end(), door.name, limits_, loops_.size());
     }
     entrances_.emplace_back(*open, std::move(door.converse), std::move(listener), own, home());
   }
@@ -84,7 +83,10 @@ class Server::Engine {
       for (Loop& loop : loops_ | std::views::drop(1)) threads.emplace_back([&loop] { loop.run(); });
       loops_.front().run();
     }
-    for (OpenDoor& door : doors_) door.workers.join();
+    for (OpenDoor& door : doors_) {
+      door.workers.join();
+      door.blocking_workers.join();
+    }
     reloader_.join();
   }
 
@@ -211,8 +213,9 @@ Server::Server(const Settings& settings) : engine_(std::make_unique<Engine>(sett
 
 Server::~Server() = default;
 
-void Server::listen(const Door& door, const Address& address, const SocketAccess& access) {
-  for (Listener& listener : Listener::open(door.name, address, access)) {
+void Server::listen(const Door& door, const Address& address, const SocketAccess& access,
+                    std::span<const Address> held) {
+  for (Listener& listener : Listener::open(door.name, address, access, held)) {
     engine_->add(door, std::move(listener), true);
   }
 }

@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "daemon/net/conversation.hpp"
@@ -29,9 +30,11 @@ class Server {
   explicit Server(const Settings& settings);
   ~Server();
 
-  // Binds at once, replacing a stale unix socket but never a live one or another kind of file.
+  // Binds at once, replacing a stale unix socket but never a live one or another kind of file. An IP address
+  // need not be assigned yet. What the door's adopted sockets, at `held`, cover is left to them.
   // Throws Error naming the address and the cure.
-  void listen(const Door& door, const Address& address, const SocketAccess& access);
+  void listen(const Door& door, const Address& address, const SocketAccess& access,
+              std::span<const Address> held = {});
 
   // Takes over a socket that already listens, as systemd passes them.
   void adopt(Door door, int descriptor);

@@ -1,14 +1,15 @@
 #include "daemon/net/systemd.hpp"
 
 #include <fmt/core.h>
-#include <netdb.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <systemd/sd-daemon.h>
 
 #include <algorithm>
 #include <array>
+#include <boost/asio/ip/tcp.hpp>
 #include <cstdlib>
+#include <cstring>
 #include <span>
 #include <system_error>
 
@@ -24,11 +25,9 @@ Address address_of(int descriptor) {
   if (place.ss_family == AF_UNIX)
     return {Address::Kind::local, reinterpret_cast<sockaddr_un&>(place).sun_path};
 
-  std::array<char, NI_MAXHOST> host{};
-  std::array<char, NI_MAXSERV> port{'0'};
-  getnameinfo(reinterpret_cast<sockaddr*>(&place), size, host.data(), host.size(), port.data(), port.size(),
-              NI_NUMERICHOST | NI_NUMERICSERV);
-  return {Address::Kind::inet, host.data(), static_cast<std::uint16_t>(std::stoi(port.data()))};
+  boost::asio::ip::tcp::endpoint endpoint;
+  std::memcpy(endpoint.data(), &place, endpoint.capacity());
+  return {Address::Kind::inet, endpoint.address().to_string(), endpoint.port()};
 }
 
 }  // namespace

@@ -12,6 +12,7 @@ from rigs.machine import PATIENCE, REPOSITORY, accepts, private_network, wait_fo
 from rigs.made_up_mail import header_values, write_maildir
 from rigs.overlay import Overlay
 from rigs.postfix import Postfix
+from rigs.systemd import build_package
 
 pytestmark = [pytest.mark.slow, pytest.mark.unsanitized]
 
@@ -21,9 +22,7 @@ AS_JUNKD = "exec setpriv --reuid junkd --regid junkd --clear-groups"
 
 @pytest.fixture(scope="module")
 def deb(module_scratch):
-    subprocess.check_call(["cpack", "--config", BINARY.parent / "CPackConfig.cmake", "-B", module_scratch])
-    package, = module_scratch.glob("junkd_*.deb")
-    return package
+    return build_package(module_scratch)
 
 
 @pytest.fixture

@@ -1,21 +1,18 @@
-"""Starting, reloading and stopping the daemon, by hand and as systemd does it."""
+"""Starting, reloading and stopping the daemon, without systemd."""
 
 import os
 import shutil
 import signal
 import socket
 import subprocess
-import threading
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from rigs.junkd import BINARY
 from rigs.machine import REPOSITORY, accepts, free_address, port_of, wait_for
-from rigs.made_up_mail import MailMaker, header_values
+from rigs.made_up_mail import header_values
 from rigs.milter_client import MilterClient, scan
 from rigs.postfix import Postfix
-from rigs.supervisor import Supervisor
 
 pytestmark = pytest.mark.concurrent
 
@@ -79,62 +76,6 @@ def test_health_needs_a_running_daemon(trained):
     trained.start().run("health")
 
 
-def test_the_supervisor_hears_of_readiness_life_and_the_stop(trained, mail):
-    with Supervisor(trained) as supervisor:
-        supervisor.launch(WATCHDOG_USEC="300000")
-        supervisor.wait_for_notice("READY=1")
-        assert scan(supervisor.milter, mail.spam()).flag == "YES"
-        assert trained.status()["daemon"]
-        for _ in range(3):
-            supervisor.wait_for_notice("WATCHDOG=1")
-        trained.signal(signal.SIGTERM)
-        supervisor.wait_for_notice("STOPPING=1")
-        assert trained.wait() == 0
-        assert (trained.state / "control.sock").exists()
-
-
-def test_a_socket_with_an_unknown_name_stops_the_start(trained):
-    with Supervisor(trained) as supervisor:
-        supervisor.sockets["junkd.socket"] = supervisor.sockets.pop("milter")
-        supervisor.launch()
-        assert trained.wait() == os.EX_CONFIG
-        assert "FileDescriptorName" in trained.log()
-
-
-def test_twenty_restarts_under_load_lose_no_message(trained, scratch):
-    finished = threading.Event()
-
-    def send(seed):
-        mail, sent = MailMaker(seed), {}
-        while not finished.is_set() and len(sent) < 2000:
-            flag, message = ("YES", mail.spam()) if len(sent) % 2 else ("NO", mail.ham())
-            postfix.send(message)
-            sent[header_values(message, "Message-ID")[0]] = [flag]
-        return sent
-
-    # With tempfail, a connection that junkd refused or dropped would fail a sender rather than pass unseen.
-    with (Supervisor(trained) as supervisor, ThreadPoolExecutor() as pool,
-          Postfix(scratch, supervisor.milter, milter_default_action="tempfail") as postfix):
-        supervisor.launch()
-        senders = [pool.submit(send, seed) for seed in range(1, 4)]
-        try:
-            for _ in range(20):
-                supervisor.wait_for_notice("READY=1")
-                so_far = len(postfix.delivered())
-                wait_for(lambda: len(postfix.delivered()) > so_far + 3 or any(s.done() for s in senders),
-                         "more mail")
-                trained.stop()
-                supervisor.launch()
-            supervisor.wait_for_notice("READY=1")
-        finally:
-            finished.set()
-        sent = {key: flag for sender in senders for key, flag in sender.result().items()}
-        wait_for(lambda: len(postfix.delivered()) == len(sent), "all deliveries")
-        copies = [path.read_bytes() for path in postfix.delivered()]
-    flags = {header_values(copy, "Message-ID")[0]: header_values(copy, "X-Spam-Flag") for copy in copies}
-    assert flags == sent
-
-
 def test_mail_flows_untagged_while_the_daemon_is_dead(daemon, scratch, mail):
     with Postfix(scratch, daemon.milter, milter_default_action="accept") as postfix, postfix.smtp() as client:
         client.ehlo()
@@ -151,7 +92,8 @@ def test_the_units_are_valid_and_hardened(scratch):
     units = []
     for unit in *REPOSITORY.glob("systemd/*.service"), *REPOSITORY.glob("systemd/*.socket"):
         units.append(scratch / unit.name)
-        units[-1].write_text(unit.read_text().replace("/usr/bin/junkd", str(BINARY)))
+        text = unit.read_text().replace("/usr/share/junkd", str(REPOSITORY))
+        units[-1].write_text(text.replace("/usr/bin/junkd", str(BINARY)))
     verify = ["systemd-analyze", "verify", "--recursive-errors=no", "--man=no", *units]
     assert subprocess.check_output(verify, stderr=subprocess.STDOUT) == b""
     subprocess.run(["systemd-analyze", "security", "--offline=true", "--threshold=15", units[0]], check=True)

@@ -17,6 +17,7 @@
 
 #include "core/ascii.hpp"
 #include "core/file.hpp"
+#include "daemon/net/socket_group.hpp"
 
 namespace junkd::doctor {
 namespace {
@@ -91,7 +92,8 @@ std::optional<std::filesystem::path> Account::obstacle(const std::filesystem::pa
     place /= step;
     struct stat status{};
     if (uid == 0 || stat(place.c_str(), &status) != 0) break;
-    const bool in_group = std::ranges::find(groups, status.st_gid) != groups.end();
+    const bool in_group = std::ranges::any_of(
+        groups, [&](gid_t group) { return group == status.st_gid || access_list_admits(place, group); });
     const mode_t granted = status.st_mode >> (status.st_uid == uid ? 6 : in_group ? 3 : 0);
     if ((granted & static_cast<mode_t>(place == whole ? access : X_OK)) == 0) return place;
   }

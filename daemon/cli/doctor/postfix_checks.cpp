@@ -158,11 +158,9 @@ void check_socket_access(const fs::path& socket, const std::string& postfix_owne
         fmt::format("{} may not enter {} to reach junkd's socket", postfix_owner, obstacle->string()),
         "chmod o+x " + obstacle->string());
   } else {
-    findings.mistake(
-        fmt::format("{} may not write to the socket {}", postfix_owner, socket.string()),
-        fmt::format("set socket_group = \"{}\" and socket_mode = \"0660\", with junkd's account in "
-                    "that group, and restart junkd",
-                    postfix_owner));
+    findings.mistake(fmt::format("{} may not write to the socket {}", postfix_owner, socket.string()),
+                     fmt::format("set socket_group = \"{}\" and socket_mode = \"0660\", and restart junkd",
+                                 postfix_owner));
   }
 }
 

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 from rigs.machine import needs_root
-from rigs.overlay import PrivateView
+from rigs.overlay import HOLD, PrivateView
 
 CACHE = Path("/var/cache/junkd-tests")
 PACKAGES = ["systemd", "dovecot-imapd", "dovecot-lmtpd", "dovecot-sieve", "python3", "iproute2", "libpq5"]
@@ -44,15 +44,10 @@ class Debian13(PrivateView):
     `folder` has the same path inside. The network is the caller's, so call private_network() first.
     """
 
-    def __init__(self, folder: Path) -> None:
-        super().__init__(self.entering(folder) + "\necho ready; read -r _ || true", "--pid")
-
-    @staticmethod
-    def entering(folder: Path) -> str:
-        """A script that makes the copy the root of its mount namespace."""
+    def __init__(self, folder: Path, first_process: str = HOLD, *namespaces: str) -> None:
         layers = folder / "debian13"
         layers.mkdir()
-        return f"""
+        super().__init__(f"""
             mount -t tmpfs -o mode=755 tmpfs {layers}
             cd {layers}
             mkdir upper work root
@@ -70,7 +65,8 @@ class Debian13(PrivateView):
             mount -t devpts -o newinstance,ptmxmode=666 devpts dev/pts
             ln -s pts/ptmx dev/ptmx
             pivot_root . old
-            umount --lazy /old"""
+            umount --lazy /old
+            {first_process}""", "--pid", *namespaces)
 
     def carry_in(self, program: Path, destination: str = "/usr/bin/junkd") -> None:
         """Installs a program that was built on this machine, with the libraries that the tree lacks."""

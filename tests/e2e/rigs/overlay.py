@@ -9,11 +9,13 @@ from rigs.machine import PATIENCE, needs_root
 
 View = TypeVar("View", bound="PrivateView")
 
+HOLD = "echo ready; read -r _ || true"
+
 
 class PrivateView:
     """Runs commands in a mount namespace, and in the further `namespaces`, given as flags of unshare.
 
-    `script` prepares them, prints "ready", and holds them until its input ends.
+    `script` prepares them, prints "ready" and stays, as HOLD does.
     """
 
     def __init__(self, script: str, *namespaces: str) -> None:
@@ -59,5 +61,4 @@ class Overlay(PrivateView):
               mount -t overlay -o lowerdir=/$top,upperdir=$upper,workdir=$upper.work overlay /$top
             done
             rm -rf /etc/junkd /var/lib/junkd
-            echo ready
-            read -r _ || true""")
+            {HOLD}""")
