@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "core/features/feature_reader.hpp"
 #include "core/model/judgement.hpp"
 #include "core/time.hpp"
 
@@ -35,17 +36,29 @@ struct TeachRequest {
   std::optional<Time> given_at;  // of feedback that had to wait: it yields to whatever was taught since
 };
 
+// A training lesson whose label the other lessons contradict.
+struct Suspect {
+  MessageId message{};
+  Label label = Label::ham;
+  double posterior = 0;  // of spam, by the other lessons
+};
+
 struct TeachReport {
   using Outcome = LessonOutcome;
   struct Item {
     Outcome outcome = Outcome::learnt;
     Judgement before;  // both are left out of training
     Judgement after;
+    MessageId message{};
   };
 
   std::vector<Item> items;  // as in the request
   std::int64_t batch = 0;
   std::optional<Error> failure;  // if set, nothing was learnt
+  // In the reply to the last request of a training batch: all of that user's, or the site's, also from
+  // earlier batches.
+  std::vector<Suspect> suspects;
+  std::size_t expired = 0;  // lessons that this request pushed out
 };
 
 // Picks lessons. Each part that is given must match.

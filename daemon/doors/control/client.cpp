@@ -87,9 +87,9 @@ Explanation Client::explain(std::string_view message, std::string_view user) {
 
 TeachReport Client::teach(const TeachRequest& request) {
   const bool single = !request.training && request.items.size() == 1;
-  auto [items, batch] =
+  auto [items, batch, suspects, expired] =
       link_->call<control::Taught>(Operation::teach, request, single ? feedback_patience : bulk_patience);
-  return {std::move(items), batch};
+  return {.items = std::move(items), .batch = batch, .suspects = std::move(suspects), .expired = expired};
 }
 
 Status Client::status() { return link_->call<Status>(Operation::status, control::Nothing{}, scan_patience); }

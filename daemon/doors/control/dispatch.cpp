@@ -31,8 +31,8 @@ void teach(Service& service, const Caller& caller, TeachRequest request,
   caller.sign(request);
   request.given_at.reset();
   service.teach(std::move(request), [reply](TeachReport report) {
-    reply(report.failure ? failure_frame(*report.failure)
-                         : success(Taught{std::move(report.items), report.batch}));
+    if (report.failure) return reply(failure_frame(*report.failure));
+    reply(success(Taught{std::move(report.items), report.batch, std::move(report.suspects), report.expired}));
   });
 }
 

@@ -13,7 +13,7 @@
 // arguments; a reply's holds 0 and the result, or a Fault and its text.
 namespace junkd::control {
 
-constexpr std::uint8_t version = 1;
+constexpr std::uint8_t version = 2;
 constexpr std::size_t length_size = sizeof(std::uint32_t);
 constexpr std::size_t largest_request = 16U << 20U;
 constexpr std::size_t most_messages_per_request = 2000;
@@ -53,6 +53,8 @@ struct ListRequest {
 struct Taught {
   std::vector<TeachReport::Item> items;
   std::int64_t batch = 0;
+  std::vector<Suspect> suspects;
+  std::size_t expired = 0;
 };
 
 template <typename... T>
