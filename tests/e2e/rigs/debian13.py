@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from rigs.machine import needs_root
+from rigs.machine import USUAL_NETWORK, needs_root
 from rigs.overlay import HOLD, PrivateView
 
 CACHE = Path("/var/cache/junkd-tests")
@@ -14,7 +14,7 @@ PACKAGES = ["systemd", "dovecot-imapd", "dovecot-lmtpd", "dovecot-sieve", "pytho
 
 
 def cached_tree() -> Path:
-    """Made by the first caller, in a few minutes, and kept for later runs. Never change it."""
+    """Made by the first caller, in about a minute, and kept for later runs. Never change it."""
     needs_root("a Debian 13 tree")
     tree = CACHE / f"debian13-{hashlib.sha256(' '.join(PACKAGES).encode()).hexdigest()[:8]}"
     CACHE.mkdir(mode=0o700, exist_ok=True)
@@ -32,8 +32,8 @@ def cached_tree() -> Path:
                   --no-install-recommends -o DPkg::Options::=--force-unsafe-io {" ".join(PACKAGES)}
                 chroot {draft} systemctl disable dovecot.service dovecot.socket
                 rm {draft}/usr/sbin/policy-rc.d {draft}/var/cache/apt/archives/*.deb"""
-            subprocess.run(["unshare", "--mount", "--pid", "--fork", "--mount-proc", "sh", "-ec", script],
-                           check=True)
+            subprocess.run(["nsenter", f"--net={USUAL_NETWORK}", "unshare", "--mount", "--pid", "--fork",
+                            "--mount-proc", "sh", "-ec", script], check=True)
             draft.rename(tree)
     return tree
 

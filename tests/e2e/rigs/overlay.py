@@ -21,7 +21,8 @@ class PrivateView:
     def __init__(self, script: str, *namespaces: str) -> None:
         needs_root("a mount namespace")
         self._namespaces = ["--mount", *namespaces]
-        self._holder = subprocess.Popen(["unshare", *self._namespaces, "--kill-child", "sh", "-ec", script],
+        ends_with_us = ["setpriv", "--pdeathsig=KILL", "unshare", "--kill-child"]
+        self._holder = subprocess.Popen([*ends_with_us, *self._namespaces, "sh", "-ec", script],
                                         stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         assert self._holder.stdout and self._holder.stdout.readline() == b"ready\n"
         self.pid = int(Path(f"/proc/{self._holder.pid}/task/{self._holder.pid}/children").read_text())
