@@ -93,7 +93,7 @@ class Feedback {
   void print(const TeachReport& report) {
     request_.batch = report.batch;
     for (std::size_t i = 0; i < report.items.size(); ++i) {
-      const auto& [outcome, before, after] = report.items[i];
+      const auto& [outcome, before, after, id] = report.items[i];
       boost::json::object object = to_json(report.items[i]);
       object["batch"] = report.batch;
       print(names_[i], std::move(object),
