@@ -1,15 +1,17 @@
 #include "daemon/service/log.hpp"
 
 #include <spdlog/formatter.h>
-#include <spdlog/sinks/stdout_sinks.h>
+#include <spdlog/sinks/base_sink.h>
 #include <spdlog/spdlog.h>
 
 #include <atomic>
 #include <boost/json/serialize.hpp>
+#include <mutex>
 
 #include "core/ascii.hpp"
 #include "core/mail/decoding.hpp"
 #include "daemon/service/explanation_text.hpp"
+#include "daemon/service/log_output.hpp"
 #include "daemon/service/time_text.hpp"
 
 namespace junkd {
@@ -51,8 +53,30 @@ class LineFormatter final : public spdlog::formatter {
   std::string second_text_;
 };
 
+// Marks a gap in the log with the number of lines that are missing there.
+class Sink final : public spdlog::sinks::base_sink<std::mutex> {
+  void sink_it_(const spdlog::details::log_msg& entry) override {
+    if (!write(entry)) {
+      ++unreported_;
+    } else if (unreported_ > 0) {
+      const std::string text = fmt::format("dropped {} lines, because the log was not read", unreported_);
+      if (write({"", spdlog::level::warn, text})) unreported_ = 0;
+    }
+  }
+
+  void flush_() override {}
+
+  bool write(const spdlog::details::log_msg& entry) {
+    spdlog::memory_buf_t line;
+    formatter_->format(entry, line);
+    return write_to_log({line.data(), line.size()});
+  }
+
+  std::uint64_t unreported_ = 0;
+};
+
 struct Loggers {
-  spdlog::sink_ptr sink = std::make_shared<spdlog::sinks::stderr_sink_mt>();
+  spdlog::sink_ptr sink = std::make_shared<Sink>();
   std::shared_ptr<spdlog::logger> text = std::make_shared<spdlog::logger>("junkd", sink);
   spdlog::logger members{std::string(members_logger_name), sink};
 

@@ -6,6 +6,7 @@
 #include "daemon/settings/settings.hpp"
 
 // The daemon's log, on standard error. Whatever is passed to spdlog comes out as one line of text or JSON.
+// Logging never waits for a reader: see log_output.hpp.
 namespace junkd {
 
 // The first call must come before other threads log; later ones may come at any time.
