@@ -80,7 +80,7 @@ void rename_durably(const File& from, const std::filesystem::path& to) {
   from.sync();
   if (std::rename(from.path().c_str(), to.c_str()) != 0) throw file_error("replace", to);
   const std::filesystem::path folder = std::filesystem::absolute(to).parent_path();
-  if (::access(folder.c_str(), R_OK) == 0) {
+  if (::faccessat(AT_FDCWD, folder.c_str(), R_OK, AT_EACCESS) == 0) {
     File(folder, O_RDONLY).sync();
   } else {
     from.sync();  // a drop box cannot be opened; journalling file systems commit the new name with the file

@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cmath>
+#include <ctime>
 #include <thread>
 
 namespace junkd {
@@ -31,23 +33,39 @@ bool is_locked(const File& file, off_t byte) {
   return ::fcntl(file.descriptor(), F_OFD_GETLK, &range) == 0 && range.l_type != F_UNLCK;
 }
 
-// Whether it had to be made. The mode is set apart because of the umask.
-bool make_folder(const std::filesystem::path& folder, mode_t mode) {
-  if (::mkdir(folder.c_str(), mode) == 0) return ::chmod(folder.c_str(), mode) == 0;
-  if (errno != EEXIST) throw Error(Fault::cannot_create, file_error("make the folder", folder).what());
-  if (std::filesystem::is_directory(folder)) return false;
-  throw Error(Fault::cannot_create, fmt::format("{} is not a folder", folder.native()));
+// Far longer than it takes to write and check the largest backup.
+constexpr auto draft_lifetime = 10min;
+
+// The mode is set apart because of the umask.
+void make_folder(const std::filesystem::path& folder, mode_t mode) {
+  if (::mkdir(folder.c_str(), mode) == 0) {
+    ::chmod(folder.c_str(), mode);
+  } else if (errno != EEXIST) {
+    throw Error(Fault::cannot_create, file_error("make the folder", folder).what());
+  } else if (struct stat status{}; ::stat(folder.c_str(), &status) == 0 && !S_ISDIR(status.st_mode)) {
+    throw Error(Fault::cannot_create, fmt::format("{} is not a folder", folder.native()));
+  }
 }
 
 }  // namespace
 
-StateFolder::StateFolder(std::filesystem::path path) : path_(std::move(path)) {
+void StateFolder::make() const {
   std::error_code reported_below;
   std::filesystem::create_directories((path_ / "").parent_path().parent_path(), reported_below);
   make_folder(path_, folder_mode);
 }
 
+void StateFolder::require() const {
+  struct stat status{};
+  if (::stat((path_ / "").c_str(), &status) == 0) return;
+  if (errno != ENOENT && errno != ENOTDIR) throw file_error("open", path_);
+  throw Error(Fault::no_input, fmt::format("there is no state folder at {}: check --state, or make a new one "
+                                           "with 'junkd train' or 'junkd serve'",
+                                           path_.native()));
+}
+
 bool StateFolder::has_model() const {
+  require();
   struct stat status{};
   if (::stat(database().c_str(), &status) == 0) return status.st_size > 0;
   if (errno == ENOENT) return false;
@@ -55,24 +73,12 @@ bool StateFolder::has_model() const {
 }
 
 void StateFolder::make_file(const std::filesystem::path& file) const {
+  make();
   const File made(::open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR), file);
-  if (made.descriptor() >= 0) {
-    hand_to_owner(file);
-  } else if (errno != EEXIST) {
-    throw file_error("create", file);
-  }
+  if (made.descriptor() < 0 && errno != EEXIST) throw file_error("create", file);
 }
 
-void StateFolder::make_spool() const {
-  if (make_folder(spool(), spool_mode)) hand_to_owner(spool());
-}
-
-void StateFolder::hand_to_owner(const std::filesystem::path& made) const {
-  struct stat folder{};
-  if (::geteuid() != 0 || ::stat(path_.c_str(), &folder) != 0 || folder.st_uid == 0) return;
-  if (::lchown(made.c_str(), folder.st_uid, folder.st_gid) != 0)
-    throw file_error("change the owner of", made);
-}
+void StateFolder::make_spool() const { make_folder(spool(), spool_mode); }
 
 File StateFolder::lock(bool for_daemon, std::chrono::milliseconds patience) const {
   make_file(path_ / "lock");
@@ -95,6 +101,14 @@ File StateFolder::lock(bool for_daemon, std::chrono::milliseconds patience) cons
     }
     std::this_thread::sleep_for(10ms);
   }
+}
+
+void remove_if_abandoned(const std::filesystem::path& draft) {
+  struct stat status{};
+  if (::lstat(draft.c_str(), &status) != 0) return;
+  // One from the future was written while the clock was wrong.
+  const double age = std::abs(std::difftime(std::time(nullptr), status.st_mtime));
+  if (std::chrono::duration<double>(age) > draft_lifetime) ::unlink(draft.c_str());
 }
 
 }  // namespace junkd

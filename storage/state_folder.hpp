@@ -8,21 +8,25 @@
 
 namespace junkd {
 
-// The folder that holds junkd's state. What root makes in it goes to the folder's owner, so that root's
-// commands never lock the daemon out. Members throw Error.
+// The folder that holds junkd's state. Its owner may have put links in it, so root touches what is in it only
+// within an AsOwner. Members throw Error.
 class StateFolder {
  public:
-  // Makes the folder if it is missing.
-  explicit StateFolder(std::filesystem::path path);
+  explicit StateFolder(std::filesystem::path path) : path_(std::move(path)) {}
 
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] std::filesystem::path database() const { return path_ / "junkd.db"; }
   [[nodiscard]] std::filesystem::path staged_restore() const { return path_ / "restore.db"; }
   [[nodiscard]] std::filesystem::path replaced_database() const { return path_ / "replaced.db"; }
   [[nodiscard]] std::filesystem::path spool() const { return path_ / "spool"; }
 
-  // Whether the database is there and not empty.
+  // For what only reads, to which a missing folder is a mistyped one.
+  void require() const;
+  // Whether the database is there and not empty. Requires the folder.
   [[nodiscard]] bool has_model() const;
 
+  // The folder itself, unless it is there. make_file() and lock() do this first.
+  void make() const;
   // An empty private file, unless one is there.
   void make_file(const std::filesystem::path& file) const;
   // A drop box: any account may add files to it, but none may list or remove another's.
@@ -33,9 +37,10 @@ class StateFolder {
   [[nodiscard]] File lock(bool for_daemon, std::chrono::milliseconds patience) const;
 
  private:
-  void hand_to_owner(const std::filesystem::path& made) const;
-
   std::filesystem::path path_;
 };
+
+// Removes a file that is written under a provisional name, if it is so old that its writer must have died.
+void remove_if_abandoned(const std::filesystem::path& draft);
 
 }  // namespace junkd

@@ -146,10 +146,6 @@ void Store::check(const Ledger& ledger) {
   }
 }
 
-void Store::copy_into(const std::filesystem::path& target) {
-  database_.run("VACUUM INTO ?", std::filesystem::absolute(target).native());
-}
-
 std::size_t Store::bytes_on_disk() const {
   std::size_t bytes = 0;
   for (const char* suffix : {"", "-wal"}) {

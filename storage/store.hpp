@@ -44,9 +44,6 @@ class Store final : public Archive {
   // has the same lessons and counts. Throws Error (bad_data) otherwise.
   void check(const Ledger& ledger);
 
-  // A consistent copy, also while another process writes. `target` must be an empty file.
-  void copy_into(const std::filesystem::path& target);
-
   [[nodiscard]] std::size_t bytes_on_disk() const;
   [[nodiscard]] Outbox& outbox() { return outbox_; }
 

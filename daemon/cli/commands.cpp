@@ -3,6 +3,8 @@
 #include <cstdio>
 
 #include "core/ascii.hpp"
+#include "daemon/doors/control/daemon_link.hpp"
+#include "storage/state_folder.hpp"
 
 namespace junkd::cli {
 
@@ -15,6 +17,10 @@ FoundMail named_mail(const Arguments& arguments) {
   if (paths.empty())
     throw Error(Fault::usage, "name the mail, with --ham PATH... --spam PATH... or with --index FILE");
   return find_mail(paths);
+}
+
+void require_state(const Settings& settings) {
+  if (!DaemonLink(settings.control_socket).connect()) StateFolder(settings.state).require();
 }
 
 void warn(std::string_view text) { std::fprintf(stderr, "junkd: %s\n", ascii::printable(text).c_str()); }

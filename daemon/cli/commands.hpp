@@ -44,6 +44,9 @@ struct Arguments {
 // The mail that --index, --ham, --spam and PATH name, in that order.
 FoundMail named_mail(const Arguments& arguments);
 
+// Throws Error unless a daemon listens or the state folder is there. Opening it as a writer would make it.
+void require_state(const Settings& settings);
+
 // Writes to standard error, as one line.
 void warn(std::string_view text);
 

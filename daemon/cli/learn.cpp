@@ -80,7 +80,7 @@ class Feedback {
   void spool() {
     for (std::size_t i = 0; i < names_.size(); ++i) {
       try {
-        spool_feedback(StateFolder(settings_.state).spool(), request_.items[i], request_.user);
+        spool_feedback(StateFolder(settings_.state), request_.items[i], request_.user);
       } catch (const Error& error) {
         throw Error(failure_.value_or(error).fault(),
                     fmt::format("the feedback was not learnt: {}, and {}",

@@ -54,8 +54,9 @@ int undo(const Arguments& arguments) {
                 "say which lessons to take back, with --user, --site, --batch, --since or --until; 'junkd "
                 "lessons' lists them");
   }
-  Client client(load_settings(arguments.settings),
-                arguments.dry_run ? Service::Role::reader : Service::Role::writer);
+  const Settings settings = load_settings(arguments.settings);
+  require_state(settings);
+  Client client(settings, arguments.dry_run ? Service::Role::reader : Service::Role::writer);
   if (arguments.dry_run) {
     print(client.lessons(filter, arguments.limit), "Would take back", arguments.json);
   } else {

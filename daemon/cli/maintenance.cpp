@@ -3,6 +3,7 @@
 #include "daemon/cli/commands.hpp"
 #include "daemon/doors/control/client.hpp"
 #include "daemon/doors/control/daemon_link.hpp"
+#include "storage/as_owner.hpp"
 #include "storage/backup.hpp"
 
 namespace junkd::cli {
@@ -21,6 +22,7 @@ int restore(const Arguments& arguments) {
   if (DaemonLink(settings.control_socket).connect()) {
     Client(settings, std::nullopt).restore();
   } else {
+    const AsOwner as_owner(settings.state);
     // Not through a Service, which would have to open the database that is being replaced.
     const File lock = state.lock(false, std::chrono::minutes(1));
     finish_restore(state);
@@ -33,8 +35,10 @@ int restore(const Arguments& arguments) {
 }
 
 int check(const Arguments& arguments) {
+  const Settings settings = load_settings(arguments.settings);
+  require_state(settings);
   // As a writer, so that no other command changes the database between the two readings that are compared.
-  const CheckReport report = Client(load_settings(arguments.settings), Service::Role::writer).check();
+  const CheckReport report = Client(settings, Service::Role::writer).check();
   fmt::print("The database is sound: its counts of {} features equal the sum of its {} lessons.\n",
              report.features, report.lessons);
   return EX_OK;

@@ -23,6 +23,10 @@ void print(const Status& status, const Settings& settings) {
                         status.users_ready_alone));
   }
   if (!status.problem.empty()) row("Problem", status.problem);
+  if (!status.spool_problem.empty()) row("Problem", status.spool_problem);
+  if (status.dropped_log_lines > 0)
+    row("Log",
+        fmt::format("{} lines were dropped, because they could not be written", status.dropped_log_lines));
   row("Daemon", status.daemon ? "running" : "not running");
   row("Lessons", fmt::format("{} spam, {} ham; {} users have their own", status.spam_lessons,
                              status.ham_lessons, status.users));

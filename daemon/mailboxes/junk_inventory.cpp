@@ -8,15 +8,21 @@
 #include <string>
 
 #include "core/file.hpp"
+#include "storage/as_owner.hpp"
 
 namespace junkd::maildir {
 namespace {
 
 constexpr int format_version = 1;
 
+std::filesystem::path state_of(const std::filesystem::path& inventory) {
+  return inventory.parent_path().parent_path();
+}
+
 }  // namespace
 
 std::optional<JunkInventory> JunkInventory::load(const std::filesystem::path& file) {
+  const AsOwner as_owner(state_of(file));
   if (!std::filesystem::exists(file)) return std::nullopt;
   std::ifstream input(file);
   // Starting afresh would lose the moves since the last look.
@@ -41,6 +47,7 @@ void JunkInventory::save(const std::filesystem::path& file) const {
     text += fmt::format("{} {} {:d}\n", name, entry.fingerprint, entry.copied);
   text += fmt::format("{}\n", fmt::join(rescued, " "));
 
+  const AsOwner as_owner(state_of(file));
   mkdir(file.parent_path().c_str(), 0700);
   const File draft(file.string() + ".new", O_WRONLY | O_CREAT | O_TRUNC);
   draft.write(text);

@@ -14,7 +14,8 @@ constexpr std::string_view health_probe =
 
 // Empty if all is well. A model that is merely not ready is well.
 inline std::string health_problem(const Judgement& of_probe, const Status& status) {
-  return status.problem.empty() && of_probe.verdict == Verdict::error ? of_probe.reason : status.problem;
+  if (!status.problem.empty()) return status.problem;
+  return of_probe.verdict == Verdict::error ? of_probe.reason : status.spool_problem;
 }
 
 }  // namespace junkd

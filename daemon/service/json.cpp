@@ -85,6 +85,8 @@ json::object to_json(const Status& status) {
       {"ready", status.ready},
       {"lacks", text_or_null(status.lacks)},
       {"problem", text_or_null(status.problem)},
+      {"spool_problem", text_or_null(status.spool_problem)},
+      {"dropped_log_lines", status.dropped_log_lines},
       {"daemon", status.daemon},
       {"spam_lessons", status.spam_lessons},
       {"ham_lessons", status.ham_lessons},

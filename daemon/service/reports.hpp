@@ -127,7 +127,9 @@ struct Status {
   std::optional<Time> last_feedback;
   double prior = 0;
   double threshold = 0;
-  std::uint64_t scanned = 0;  // live mail, since the state was made
+  std::uint64_t scanned = 0;            // live mail, since the state was made
+  std::string spool_problem;            // why feedback that waits cannot be read; empty if it can
+  std::uint64_t dropped_log_lines = 0;  // since the start
   std::optional<ClusterStatus> cluster;
 };
 

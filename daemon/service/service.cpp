@@ -6,8 +6,11 @@
 #include "daemon/service/listings.hpp"
 #include "daemon/service/live_state.hpp"
 #include "daemon/service/log.hpp"
+#include "daemon/service/log_output.hpp"
+#include "daemon/service/spool.hpp"
 #include "daemon/service/teach_job.hpp"
 #include "daemon/service/writer.hpp"
+#include "storage/as_owner.hpp"
 
 namespace junkd {
 namespace {
@@ -22,13 +25,26 @@ Judgement judge_for(std::string_view user, std::string_view message, const View&
 }  // namespace
 
 struct Service::Parts {
-  Parts(Settings settings, Role opened_as) : role(opened_as), live(std::move(settings)), writer(live, role) {
+  Parts(Settings settings, Role opened_as)
+      : role(opened_as),
+        live(std::move(settings)),
+        as_owner(std::in_place, live.view()->settings->state),
+        writer(live, role) {
+    as_owner.reset();
     if (role == Role::daemon && !live.view()->settings->cluster.empty()) replicator.emplace(live, writer);
+  }
+  ~Parts() {
+    try {
+      as_owner.emplace(live.view()->settings->state);
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+      // The folder has changed hands since it was opened.
+    }
   }
 
   const Role role;
   std::vector<ServiceObserver*> observers;
   LiveState live;
+  std::optional<AsOwner> as_owner;  // while the Writer opens and closes; its thread stays so
   Writer writer;
   std::optional<Replicator> replicator;
 };
@@ -130,6 +146,8 @@ Status Service::status() const {
   status.prior = parts_->live.policy(settings).prior;
   status.threshold = settings.threshold;
   status.scanned = parts_->live.traffic().scanned;
+  status.spool_problem = spool_problem(StateFolder(settings.state), status.daemon);
+  status.dropped_log_lines = dropped_log_lines();
   if (parts_->replicator) {
     status.cluster = parts_->replicator->status();
   } else if (!settings.cluster.empty()) {

@@ -127,7 +127,7 @@ def test_a_damaged_database_is_named_and_the_feedback_is_kept(trained: Daemon, m
         result = trained.run(*command, stdin=mail.spam(), check=False)
         assert (result.returncode, b"junkd restore" in result.stderr) == (os.EX_DATAERR, True)
     assert (trained.state / "junkd.db").read_bytes() == b"rubbish" * 1000
-    assert len(list((trained.state / "spool").iterdir())) == 1
+    assert len(list((trained.state / "spool").glob("*.feedback"))) == 1
 
 
 def test_classify_keeps_the_order_judges_anything_and_changes_nothing(junkd: Junkd, scratch: Path,
@@ -237,7 +237,9 @@ def test_eval_scores_each_message_before_learning_it(scratch: Path, mail: MailMa
     command = ["eval", "--index", index, "--scores"]
     lines = [line.split() for line in junkd.run(*command).stdout.decode().splitlines()]
     assert [label for label, _ in lines] == ["spam", "ham", "ham"] * 100
-    assert float(lines[0][1]) == Junkd(scratch / "untrained").classify(b"")["prior_log_odds"]
+    untrained = Junkd(scratch / "untrained")
+    untrained.state.mkdir()
+    assert float(lines[0][1]) == untrained.classify(b"")["prior_log_odds"]
     assert all((float(score) > 0) == (label == "spam") for label, score in lines[200:])
     errors_only = junkd.run(*command, "--feedback", "errors", "--warmup", 200).stdout
     assert errors_only.decode().splitlines()[0].split() == lines[200]

@@ -14,6 +14,7 @@ from contextlib import ExitStack, closing, suppress
 import pytest
 
 from rigs.accounts import as_account, hand_over
+from rigs.junkd import BINARY, environment
 from rigs.lessons import lesson_counts
 from rigs.machine import connect, needs_root, wait_for
 from rigs.made_up_mail import write_maildir
@@ -177,6 +178,43 @@ def test_without_free_descriptors_open_connections_work_and_new_ones_wait(daemon
         assert waiting.result().flag == "YES"
     daemon.learn("spam", mail.spam())
     assert daemon.log().count("open files") < 20
+
+
+def scan_with_the_log_unread(junkd, count):
+    """Returns the log's pipe."""
+    junkd.configure(prior=0.25)
+    junkd.process = subprocess.Popen([BINARY, "serve", *junkd.flags], stderr=subprocess.PIPE, env=environment())
+    junkd.log_file.touch()
+    wait_for(lambda: healthy(junkd), "junkd to start")
+    with MilterClient(junkd.milter) as client:
+        for _ in range(count):
+            assert client.scan(b"From: a@example.test\nSubject: Hello\n\nHello\n").flag
+    return junkd.process.stderr
+
+
+@pytest.mark.concurrent
+def test_a_log_that_nobody_reads_stops_neither_mail_nor_the_exit(trained, mail):
+    with scan_with_the_log_unread(trained, 8000):
+        assert_filters(trained, mail)
+        trained.learn("spam", mail.spam())
+        assert trained.status()["dropped_log_lines"] > 0
+        assert b"lines were dropped" in trained.run("status").stdout
+        trained.stop()
+
+
+@pytest.mark.concurrent
+def test_a_log_that_is_read_again_says_what_it_lacks(trained, mail):
+    with scan_with_the_log_unread(trained, 8000) as pipe, ThreadPoolExecutor() as pool:
+        lines = []
+        pool.submit(lambda: [lines.append(line) for line in pipe])
+        try:
+            wait_for(lambda: scan(trained.milter, mail.ham()) and any(b"dropped" in line for line in lines),
+                     "the notice")
+            dropped = trained.status()["dropped_log_lines"]
+        finally:
+            trained.stop()
+    assert any(b"dropped %d lines" % dropped in line for line in lines)
+    assert b"stopping" in lines[-1]
 
 
 @pytest.mark.concurrent

@@ -5,6 +5,8 @@
 
 #include "daemon/cli/doctor/checks.hpp"
 #include "daemon/cli/doctor/machine.hpp"
+#include "daemon/service/spool_quota.hpp"
+#include "storage/as_owner.hpp"
 
 namespace junkd::doctor {
 namespace {
@@ -57,6 +59,13 @@ void check_status(const Status& status, Time now, Findings& findings) {
                      "remove that cause and junkd recovers by itself; if the file is damaged, run "
                      "`junkd restore BACKUP`");
   }
+  if (!status.spool_problem.empty()) {
+    findings.mistake(status.spool_problem, "give it to the account that runs junkd, with mode 1733");
+  }
+  if (status.dropped_log_lines > 0) {
+    findings.note(fmt::format("{} lines of the log were dropped", status.dropped_log_lines),
+                  "see that something reads the daemon's standard error, or raise log_level");
+  }
   if (status.ready) {
     findings.ok(fmt::format("the model is ready, with {} spam and {} good messages", status.spam_lessons,
                             status.ham_lessons));
@@ -69,6 +78,7 @@ void check_status(const Status& status, Time now, Findings& findings) {
 }
 
 void check_state(const Settings& settings, Findings& findings) {
+  const AsOwner as_owner(settings.state);
   struct stat folder{};
   if (stat(settings.state.c_str(), &folder) != 0) return;
   const std::string owner = Account::find(std::to_string(folder.st_uid))->name;
@@ -87,9 +97,10 @@ void check_state(const Settings& settings, Findings& findings) {
 
   std::error_code unreadable;
   const auto long_ago = std::filesystem::file_time_type::clock::now() - spool_patience;
-  const auto waiting =
-      std::ranges::count_if(std::filesystem::directory_iterator(settings.state / "spool", unreadable),
-                            [&](const auto& file) { return file.last_write_time(unreadable) < long_ago; });
+  const auto waiting = std::ranges::count_if(
+      std::filesystem::directory_iterator(settings.state / "spool", unreadable), [&](const auto& file) {
+        return file.path().extension() == feedback_extension && file.last_write_time(unreadable) < long_ago;
+      });
   if (waiting > 0) {
     findings.mistake(fmt::format("{} pieces of feedback wait in {}/spool", waiting, settings.state.string()),
                      "start the daemon, which applies them; if it runs, its log says why it cannot");

@@ -8,6 +8,7 @@
 
 #include "daemon/doors/control/protocol.hpp"
 #include "daemon/net/unix_socket.hpp"
+#include "storage/as_owner.hpp"
 
 namespace junkd {
 namespace {
@@ -55,6 +56,7 @@ std::optional<File> DaemonLink::open() const {
   File connection(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0), socket_);
   if (connection.descriptor() < 0) throw file_error("connect to", socket_);
   set_patience(connection, connect_patience);
+  const AsOwner as_owner(socket_.parent_path());
   errno = connect_unix(connection.descriptor(), socket_);
   if (errno == 0) return connection;
   if (errno == ENOENT || errno == ECONNREFUSED || errno == ENOTDIR) return std::nullopt;

@@ -105,6 +105,9 @@ std::string prometheus_text(const Activity::Totals& totals, const Status& status
   add_scans(out, totals);
   add_learning(out, totals, status);
   add_model(out, status);
+  out.gauge("spool_up", status.spool_problem.empty(), "Whether feedback that waits can be read.");
+  out.family("dropped_log_lines_total", "counter", "Lines that could not be written to the log.")
+      .sample("", status.dropped_log_lines);
   if (status.cluster) add_cluster(out, *status.cluster);
   return std::move(out).take();
 }

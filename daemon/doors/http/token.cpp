@@ -11,6 +11,7 @@
 #include "core/ascii.hpp"
 #include "core/file.hpp"
 #include "core/text_file.hpp"
+#include "storage/as_owner.hpp"
 
 namespace junkd::http {
 namespace {
@@ -29,6 +30,7 @@ std::string random_token() {
 std::filesystem::path token_path(const std::filesystem::path& state) { return state / "console.token"; }
 
 std::optional<std::string> read_token(const std::filesystem::path& state) {
+  const AsOwner as_owner(state);
   const std::string path = token_path(state);
   if (access(path.c_str(), F_OK) != 0 && errno == ENOENT) return std::nullopt;
   const std::string text = read_text_file(path, max_file_bytes);
@@ -44,6 +46,7 @@ std::optional<std::string> read_token(const std::filesystem::path& state) {
 }
 
 std::string ensure_token(const std::filesystem::path& state) {
+  const AsOwner as_owner(state);
   if (auto token = read_token(state)) return *token;
 
   std::string token = random_token();

@@ -42,10 +42,11 @@ TEST_F(Spool, TheReleasedFormatIsLearntAndRubbishIsLeft) {
 TEST_F(Spool, TheLastWordOnAMessageStands) {
   const std::filesystem::path spool = folder.path() / "spool";
   for (const Label label : {Label::spam, Label::ham}) {
-    spool_feedback(spool, {"Subject: x\n\nHi", label}, "ann");
+    spool_feedback(StateFolder(folder.path()), {"Subject: x\n\nHi", label}, "ann");
     std::this_thread::sleep_for(1ms);
   }
-  const std::set<std::filesystem::path> files(std::filesystem::directory_iterator(spool), {});
+  std::set<std::filesystem::path> files(std::filesystem::directory_iterator(spool), {});
+  std::erase_if(files, [](const auto& file) { return file.extension() != ".feedback"; });
   read_until_gone(*files.rbegin());
   EXPECT_EQ(service.status().ham_lessons, 1);
   EXPECT_EQ(service.status().spam_lessons, 0);

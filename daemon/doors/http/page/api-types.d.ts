@@ -28,6 +28,7 @@ interface Status {
   ready: boolean;
   lacks: string | null;
   problem: string | null;
+  spool_problem: string | null;
   spam_lessons: number;
   ham_lessons: number;
   users_ready_alone: number;

@@ -16,6 +16,7 @@ function readiness(status) {
     : "Not ready, so no mail is tagged:";
   return html("div", { id: "readiness" },
     status.problem && notice("spam", "The database cannot be used.", status.problem),
+    status.spool_problem && notice("spam", "Feedback that waits is not learnt.", status.spool_problem),
     status.cluster && !status.cluster.connected && notice("unsure", "The cluster is out of reach.",
       `${counted(status.cluster.outbox, "change")} waiting. ${status.cluster.problem || ""}`),
     status.ready
