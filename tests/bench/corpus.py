@@ -1,16 +1,28 @@
 """Labelled mail on disk."""
 
+import argparse
 import random
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+Entries = list[tuple[str, Path]]  # labels and files
+OPPOSITE = {"ham": "spam", "spam": "ham"}
+
+
+def having(label: str, mail: Entries) -> Entries:
+    return [entry for entry in mail if entry[0] == label]
+
+
+def mislabelled(mail: Entries) -> Entries:
+    return [(OPPOSITE[label], path) for label, path in mail]
+
 
 @dataclass
 class Corpus:
     name: str
-    entries: list[tuple[str, Path]]  # labels and files
+    entries: Entries
 
     @staticmethod
     def read(folder: Path) -> "Corpus":
@@ -50,3 +62,11 @@ class Corpus:
     def sample(self, count: int) -> "Corpus":
         """The same for the same count."""
         return self if count >= len(self) else self.shuffled()[:count]
+
+
+def corpus_argument(folder: str) -> Corpus:
+    """A `type` for argparse."""
+    try:
+        return Corpus.read(Path(folder))
+    except (OSError, ValueError) as error:
+        raise argparse.ArgumentTypeError(str(error)) from error

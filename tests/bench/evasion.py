@@ -3,7 +3,9 @@
 import email
 import email.header
 import html
+import random
 import re
+import string
 from collections import Counter
 from collections.abc import Iterator
 from email.message import Message
@@ -71,4 +73,25 @@ def disguised(spam: bytes) -> bytes:
     if isinstance(subject := message["Subject"], str) and "=?" not in subject:
         header = email.header.Header(disguise(" ".join(subject.split())), "utf-8")
         message.replace_header("Subject", header.encode())
+    return written(message)
+
+
+def made_up_word(chance: random.Random) -> str:
+    return "".join(chance.choices(string.ascii_lowercase, k=chance.randint(5, 10)))
+
+
+def with_made_up_headers(spam: bytes, count: int) -> bytes:
+    message, chance = email.message_from_bytes(spam), random.Random(spam)
+    for _ in range(count):
+        message[f"X-{made_up_word(chance).title()}"] = f"{made_up_word(chance)} {made_up_word(chance)}"
+    return written(message)
+
+
+def with_made_up_links(spam: bytes, count: int) -> bytes:
+    message, chance = email.message_from_bytes(spam), random.Random(spam)
+    links = [f"http://{made_up_word(chance)}.{made_up_word(chance)}.com/{made_up_word(chance)}"
+             for _ in range(count)]
+    for part, text in texts_of(message):
+        form = '<a href="{}"></a>\n' if part.get_content_subtype() == "html" else "{}\n"
+        replace_text(part, part.get_content_subtype(), text + "\n" + "".join(map(form.format, links)))
     return written(message)

@@ -17,7 +17,7 @@ from types import ModuleType
 HERE = Path(__file__).resolve().parent
 sys.path.append(str(HERE.parent / "e2e"))
 
-from corpus import Corpus  # noqa: E402
+from corpus import corpus_argument  # noqa: E402
 from table import HEAD  # noqa: E402
 from workbench import Bench  # noqa: E402
 
@@ -33,7 +33,7 @@ def parse_arguments(sections: dict[str, ModuleType]) -> argparse.Namespace:
                       for name, module in sections.items())
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__, epilog="sections:" + listing,
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("corpora", metavar="CORPUS", nargs="*", type=Path)
+    parser.add_argument("corpora", metavar="CORPUS", nargs="*", type=corpus_argument)
     parser.add_argument("--only", metavar="SECTION,...", type=lambda names: names.split(","),
                         default=[name for name, module in sections.items() if not hasattr(module, "OPT_IN")])
     parser.add_argument("--runs", metavar="N", type=int, default=3, help="of which the median is taken (3)")
@@ -44,10 +44,6 @@ def parse_arguments(sections: dict[str, ModuleType]) -> argparse.Namespace:
         parser.error(f"there is no section {', '.join(unknown)}; choose from {', '.join(sections)}")
     if arguments.runs < 1 or not 0 < arguments.scale <= 1:
         parser.error("--runs must be at least 1, and --scale over 0 and at most 1")
-    try:
-        arguments.corpora = [Corpus.read(folder) for folder in arguments.corpora]
-    except (OSError, ValueError) as failure:
-        parser.error(str(failure))
     return arguments
 
 

@@ -1,4 +1,4 @@
-"""A flood of reports, whether one correction works, and what one careless user can do."""
+"""A flood of reports, and whether one correction works."""
 
 import json
 import subprocess
@@ -19,7 +19,6 @@ def measure(bench: Bench) -> Iterator[Row]:
     yield from flood(bench)
     for corpus in bench.corpora[:2]:
         yield corrections(bench, corpus.shuffled())
-        yield careless_user(bench, corpus.shuffled())
 
 
 def lessons(junkd: Junkd) -> int:
@@ -52,8 +51,8 @@ def flood(bench: Bench) -> Iterator[Row]:
     yield Row("p99 of scans meanwhile", "ms", flooded.p99_ms, ("no reports", calm.p99_ms), at_most=2)
 
 
-def mistakes(bench: Bench, junkd: Junkd, corpus: Corpus, *flags: str) -> Corpus:
-    lines = junkd.run("classify", "--json", "--index", bench.index(corpus), *flags).stdout.splitlines()
+def mistakes(bench: Bench, junkd: Junkd, corpus: Corpus) -> Corpus:
+    lines = junkd.run("classify", "--json", "--index", bench.index(corpus)).stdout.splitlines()
     tagged = [json.loads(line)["verdict"] == "spam" for line in lines]
     return Corpus(corpus.name, [entry for entry, tag in zip(corpus.entries, tagged, strict=True)
                                 if tag != (entry[0] == "spam")])
@@ -71,14 +70,3 @@ def corrections(bench: Bench, corpus: Corpus) -> Row:
             daemon.learn("forget", message)  # so that each correction meets the same model
     return Row(f"Of {len(wrong)} mistakes after 500 lessons of {corpus.name}, put right by one correction",
                "%", 100 * flipped / len(wrong), at_least=99)
-
-
-def careless_user(bench: Bench, corpus: Corpus) -> Row:
-    half, count = len(corpus) // 2, min(500, len(corpus) // 4)
-    junkd, mislabelled, others = bench.train(corpus[:half]), corpus[half:half + count], corpus[half + count:]
-    before = mistakes(bench, junkd, others, "--user", "bob")
-    for label, opposite in ("spam", "ham"), ("ham", "spam"):
-        junkd.run("learn", opposite, "--user", "careless", *mislabelled.paths(label))
-    after = mistakes(bench, junkd, others, "--user", "bob")
-    return Row(f"Others' errors in {len(others):,} of {corpus.name}, after one user mislabels {count}", "",
-               len(after), ("before", len(before)), at_most=1.1)

@@ -1,0 +1,1 @@
+"""The experiments of accuracy.py. Each takes a Setup and yields its figures."""
