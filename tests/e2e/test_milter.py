@@ -1,5 +1,6 @@
 """The milter door's sockets, and clients other than Postfix."""
 
+import base64
 import grp
 import socket
 import stat
@@ -12,8 +13,8 @@ import pytest
 from rigs.junkd import Junkd
 from rigs.machine import PATIENCE, connect, free_port, needs_root, port_of
 from rigs.made_up_mail import header_values
-from rigs.milter_client import MilterClient, packet, scan
-from rigs.samples import with_attachment
+from rigs.milter_client import MilterClient, StalwartClient, packet, scan
+from rigs.samples import FIXED_PRIOR, awkward, forged, with_attachment
 
 MILTERTEST_SCRIPT = """
 conn = mt.connect(address)
@@ -44,6 +45,34 @@ def test_miltertest(daemon, scratch, mail):
                             check=True, text=True, stdout=subprocess.PIPE, timeout=PATIENCE)
     assert result.stdout.count("; p=") == 2
     daemon.wait_for_log("ROUND2")
+
+
+def unclear_messages(mail):
+    """Their posteriors are far enough from 0 and 1 for the header's four decimals to tell readings apart."""
+    text = b"the offer for Monday\n"
+    plain = b"Subject: %b\n\n%b" % (mail.word().encode(), text)
+    encoded = b"Subject: offer \xe9\nContent-Transfer-Encoding: base64\n\n" + base64.encodebytes(text)
+    return plain, encoded, forged(awkward(plain), "NO"), with_attachment(encoded, 300_000)
+
+
+def test_mail_from_stalwart_scores_as_from_any_other_server(trained, mail):
+    trained.configure(prior=FIXED_PRIOR)
+    trained.start()
+    for message in unclear_messages(mail):
+        assert 0.001 < trained.classify(message)["posterior"] < 0.999
+        with StalwartClient(trained.milter) as stalwart:
+            assert stalwart.scan(message) == scan(trained.milter, message)
+
+
+def test_a_sender_who_repeats_the_headers_in_the_body_is_read_as_the_recipient_sees_it(trained, mail):
+    trained.configure(prior=FIXED_PRIOR)
+    trained.start()
+    message = b"Subject: Monday\n\nSubject: Monday\nX-Note: claim your prize\n\nthe meeting\n"
+    assert 0.001 < trained.classify(message)["posterior"] < 0.999
+    for kind in MilterClient, StalwartClient:
+        with kind(trained.milter) as client:
+            posterior = float(client.scan(message).added["X-Junkd"].partition("p=")[2])
+        assert posterior == pytest.approx(trained.classify(message)["posterior"], abs=1e-4)
 
 
 def test_ipv6_in_sendmails_spelling(trained, mail):

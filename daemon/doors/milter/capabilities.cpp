@@ -24,7 +24,7 @@ constexpr std::array<Step, 9> steps = {{
     {Command::body, 0x80000, 0},
     {Command::mail, 0x4000, 0},
     {Command::recipient, 0x8000, 0},
-    {Command::connect, 0x1000, 0x1},
+    {Command::connect, 0x1000, 0},
     {Command::helo, 0x2000, 0x2},
     {Command::data, 0x10000, 0x200},
     {Command::unknown, 0x20000, 0x100},

@@ -108,12 +108,14 @@ void Session::read_macros(std::string_view data) {
     const std::string_view value = data.empty() ? data : take_string(data);
     if (value.empty()) continue;
     if (name == "i") queue_id_ = value.substr(0, longest_queue_id);
+    if (name == "daemon_name" && value.starts_with("Stalwart ")) client_ = Client::stalwart;
     if (name == "auth_authen" || name == "auth_type") authenticated_ = true;
   }
 }
 
 Transaction& Session::transaction() {
-  if (!transaction_) transaction_ = std::make_unique<Transaction>(*capabilities_, scanner_.settings());
+  if (!transaction_)
+    transaction_ = std::make_unique<Transaction>(*capabilities_, client_, scanner_.settings());
   if (authenticated_) transaction_->mark_authenticated();
   return *transaction_;
 }

@@ -31,6 +31,7 @@ class Session final : public Conversation {
   Scanner scanner_;
   PacketReader packets_;
   std::optional<Capabilities> capabilities_;
+  Client client_ = Client::usual;
   std::unique_ptr<Transaction> transaction_;
 
   // Macros come before their command, so these two outlast the start of a transaction.

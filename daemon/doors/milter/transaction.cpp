@@ -5,9 +5,16 @@
 #include "core/ascii.hpp"
 
 namespace junkd::milter {
+namespace {
 
-Transaction::Transaction(const Capabilities& capabilities, std::shared_ptr<const Settings> settings)
+constexpr std::size_t telling_size = 200;  // as much of a header as serves to find it again
+
+}  // namespace
+
+Transaction::Transaction(const Capabilities& capabilities, Client client,
+                         std::shared_ptr<const Settings> settings)
     : capabilities_(capabilities),
+      client_(client),
       settings_(std::move(settings)),
       own_headers_(own_headers(*settings_)),
       forged_(own_headers_.size()) {}
@@ -15,7 +22,10 @@ Transaction::Transaction(const Capabilities& capabilities, std::shared_ptr<const
 void Transaction::add_recipient(std::string_view address) { recipient_.add(ascii::trim(address, "<> ")); }
 
 void Transaction::add_header(std::string_view name, std::string_view value) {
-  has_content_ = true;
+  if (!std::exchange(has_content_, true) && client_ == Client::stalwart) {
+    first_name_ = name.substr(0, telling_size);
+    first_value_ = value.substr(0, telling_size);
+  }
   for (std::size_t own = 0; own < own_headers_.size(); ++own) {
     if (ascii::equal_ignoring_case(ascii::trim(name), own_headers_[own])) {
       ++forged_[own];
@@ -44,8 +54,21 @@ void Transaction::add_header(std::string_view name, std::string_view value) {
 void Transaction::add_body(std::string_view bytes) {
   has_content_ = true;
   if (exempt_) return;
-  if (!std::exchange(in_body_, true)) message_.append("\r\n");
+  if (!std::exchange(in_body_, true)) {
+    if (is_whole_message(bytes)) {
+      message_ = {};  // the headers in the body are the exact ones
+    } else {
+      message_.append("\r\n");
+    }
+  }
   message_.append(bytes);
+}
+
+// A Stalwart that one day sends only the body must not have its mail judged without headers.
+bool Transaction::is_whole_message(std::string_view first_chunk) const {
+  if (client_ != Client::stalwart || first_chunk.empty()) return false;
+  const std::string_view top = first_chunk.substr(0, first_chunk.find("\r\n\r\n"));
+  return top.find(first_name_) != std::string_view::npos && top.find(first_value_) != std::string_view::npos;
 }
 
 void Transaction::finish(const Scanner& scanner, const std::string& queue_id, std::string& reply) {
@@ -54,6 +77,8 @@ void Transaction::finish(const Scanner& scanner, const std::string& queue_id, st
     tags = tags_for(scanner.scan(message_.view(), {"milter", queue_id, recipient_.address()}), *settings_);
   }
   if (tags.action == Action::reject) return put(reply, Reply::smtp_reply, {}, {rejection_reply});
+  // Stalwart shows a header that is not UTF-8 as empty, and the tag would take the subject's place.
+  if (client_ == Client::stalwart && subject_ && ascii::trim(*subject_).empty()) tags.subject_tag.clear();
   remove_forged_headers(reply);
   write_tags(tags, reply);
   if (tags.action == Action::quarantine && capabilities_.allow(may::quarantine)) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -13,10 +14,14 @@
 
 namespace junkd::milter {
 
+// After the headers, Stalwart sends the whole message as the body. Only the mail server's own word tells it
+// from the others: going by what a body looks like would let any sender choose what is read.
+enum class Client : std::uint8_t { usual, stalwart };
+
 // One message, from MAIL to the verdict. It keeps the settings that it began with.
 class Transaction {
  public:
-  Transaction(const Capabilities& capabilities, std::shared_ptr<const Settings> settings);
+  Transaction(const Capabilities& capabilities, Client client, std::shared_ptr<const Settings> settings);
 
   void add_recipient(std::string_view address);
   void add_header(std::string_view name, std::string_view value);
@@ -35,10 +40,12 @@ class Transaction {
   }
 
  private:
+  [[nodiscard]] bool is_whole_message(std::string_view first_chunk) const;
   void remove_forged_headers(std::string& reply) const;
   void write_tags(const Tags& tags, std::string& reply) const;
 
   Capabilities capabilities_;
+  Client client_;
   std::shared_ptr<const Settings> settings_;
   std::vector<std::string_view> own_headers_;
   std::vector<std::uint32_t> forged_;  // how many of each
@@ -46,6 +53,8 @@ class Transaction {
   std::string line_;
   SoleRecipient recipient_;
   std::optional<std::string> subject_;
+  std::string first_name_;  // the start of the first header
+  std::string first_value_;
   bool exempt_ = false;
   bool has_content_ = false;
   bool in_body_ = false;

@@ -111,6 +111,38 @@ TEST_P(Milter, RebuildsHeadersByteForByte) {
             "A:tight\r\nB:\ttab \r\nC:\r\n fold\r\n\tmore\r\nD:\r\nE: ended\r\n too\r\n\r\none\r\ntwo");
 }
 
+std::string from_stalwart() {
+  return packet('D', "C{daemon_name}|Stalwart v0.16.0|") + packet('C', "host|U");
+}
+
+TEST_P(Milter, ReadsTheWholeMessageThatStalwartSendsAsTheBody) {
+  settings->subject_tag = "[SPAM]";
+  negotiate(6, 0xFF, 0x42);
+  say(from_stalwart());
+  for (const char* top : {"", "no header\r\n"}) {
+    const std::string raw =
+        top + "To:\ta\r\n b \r\nSubject: \xE9\r\nX-Junkd: x\r\n\r\nTo: a\r\n\r\nText\r\n"s;
+    say(envelope() + packet('L', "To|a\r\n b|") + packet('L', "Subject||") + packet('L', "X-Junkd|x|") +
+        packet('B', raw.substr(0, 40)) + packet('B', raw.substr(40)));
+    EXPECT_EQ(say(end()), (Lines{"m1 X-Junkd||", "h X-Spam-Flag|YES|", "h X-Junkd|spam; p=0.9900|", "c"}));
+    EXPECT_EQ(scans.back().message, raw);
+  }
+}
+
+TEST_P(Milter, KeepsTheHeadersIfStalwartSendsOnlyTheBody) {
+  negotiate(6, 0xFF, 0x42);
+  say(from_stalwart() + envelope() + packet('L', "To|ann|") + packet('B', "To you\r\n\r\nTo: ann\r\n") +
+      end());
+  EXPECT_EQ(scans.at(0).message, "To: ann\r\n\r\nTo you\r\n\r\nTo: ann\r\n");
+}
+
+TEST_P(Milter, ABodyThatRepeatsTheHeadersIsTextFromAnyOtherServer) {
+  negotiate();
+  say(packet('D', "C{daemon_name}|stalwart.example|") + envelope() + packet('L', "Subject| Hi|") +
+      packet('B', "Subject: Hi\r\n\r\nText\r\n") + end());
+  EXPECT_EQ(scans.at(0).message, "Subject: Hi\r\n\r\nSubject: Hi\r\n\r\nText\r\n");
+}
+
 TEST_P(Milter, TakesAHeaderOfOver64KiB) {
   negotiate();
   EXPECT_EQ(say(envelope() + packet('L', "To|" + std::string(102'400, 'x') + '|') + end()), spam_tags());

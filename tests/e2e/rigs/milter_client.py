@@ -42,14 +42,26 @@ class Answer:
 
 
 class MilterClient:
+    daemon_name = "mx.example.test"
+
     def __init__(self, address: str, version: int = 6) -> None:
         self.socket = connect(address)
         self._input = self.socket.makefile("rb")
-        offer = struct.pack(">III", version, 0x1FF, 0x1FFFFF if version == 6 else 0x7F)
-        self.socket.sendall(packet(b"O", offer))
+        self.socket.sendall(packet(b"O", struct.pack(">III", version, *self.offer(version))))
         self.version, self.actions, self.flags = struct.unpack(">III", self.read()[1][:12])
+        self.socket.sendall(packet(b"D", b"C" + strings("{daemon_name}", self.daemon_name)))
         self.send(b"C", b"client.example\0" + b"4" + struct.pack(">H", 40000) + b"192.0.2.1\0")
         self.send(b"H", strings("client.example"))
+
+    def offer(self, version: int) -> tuple[int, int]:
+        """The actions and the protocol flags."""
+        return 0x1FF, 0x1FFFFF if version == 6 else 0x7F
+
+    def content(self, message: bytes) -> tuple[list[tuple[bytes, bytes]], bytes]:
+        """The headers and the body as they are sent."""
+        headers, body = split_message(message)
+        lost = b"" if self.flags & LEADING_SPACE else b" "
+        return [(name, value.removeprefix(lost)) for name, value in headers], crlf(body)
 
     def read(self) -> tuple[bytes, bytes]:
         length = self._input.read(4)
@@ -76,12 +88,10 @@ class MilterClient:
         self.send(b"M", strings("<sender@client.example>"))
         for recipient in recipients:
             self.send(b"R", strings(f"<{recipient}>"))
-        headers, body = split_message(message)
+        headers, body = self.content(message)
         for name, value in headers:
-            sent = value if self.flags & LEADING_SPACE else value.removeprefix(b" ")
-            self.send(b"L", name + b"\0" + sent + b"\0")
+            self.send(b"L", name + b"\0" + value + b"\0")
         self.send(b"N")
-        body = crlf(body)
         for start in range(0, len(body), BODY_CHUNK):
             self.send(b"B", body[start:start + BODY_CHUNK])
 
@@ -115,6 +125,22 @@ class MilterClient:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+class StalwartClient(MilterClient):
+    """Sends what Stalwart's crates/smtp/src/inbound/milter does. Debian has no package of it."""
+
+    daemon_name = "Stalwart v0.16.0"
+
+    def offer(self, version: int) -> tuple[int, int]:
+        return 0xFF, 0x42
+
+    def content(self, message: bytes) -> tuple[list[tuple[bytes, bytes]], bytes]:
+        def shown(value: bytes) -> bytes:
+            is_utf8 = value.decode(errors="replace").encode() == value
+            return crlf(value.strip()) if is_utf8 else b""
+
+        return [(name, shown(value)) for name, value in split_message(message)[0]], crlf(message)
 
 
 def scan(address: str, message: bytes, recipients: Sequence[str] = (RECIPIENT,),
