@@ -46,6 +46,8 @@ constexpr auto site_prefixes = std::to_array<std::string_view>({
     "getmail",
     "resolved-to",
     "sa-exim",
+    "haraka-uuid",
+    "haraka-relay",
     "original-authentication",
     // Mailbox state.
     "status",

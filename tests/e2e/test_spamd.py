@@ -109,6 +109,23 @@ def test_one_score_through_every_door_whatever_the_client_adds(junkd, mail):
         assert header_values(junkd.run("filter", stdin=copy).stdout, "X-Junkd") == [by_milter]
 
 
+def test_haraka_gives_no_length_and_gets_the_same_score(junkd, mail):
+    """The request is that of haraka-plugin-spamassassin."""
+    head = (b"HEADERS SPAMC/1.4\r\nUser: default\r\n\r\nX-Envelope-From: a@client.example\r\n"
+            b"X-Haraka-UUID: 0B7F6F1C-5E0A-4C5B-9D0E-2A1B3C4D5E6F.1\r\nX-Haraka-Relay: true\r\n")
+    unclear = b"From: a@client.example\nSubject: Monday\n\nthe offer for Monday\n"
+    junkd.learn("spam", b"From: b@client.example\n\nA lesson that begins with the same header\n")
+    for message in unclear, mail.ham(), with_attachment(mail.spam(), 300_000):
+        status, _, headers = ask(junkd, head + crlf(message)).partition(b"\r\n\r\n")
+        assert re.search(rb"\nSpam: (True|False) ; -?\d+\.\d / 5\.0$", status)
+        assert header_values(headers, "X-Junkd") == [scan(junkd.milter, message).added["X-Junkd"]]
+
+
+def test_a_message_without_a_length_has_the_same_limit(junkd):
+    reply = ask(junkd, b"CHECK SPAMC/1.4\r\n\r\n" + bytes(LARGEST_MESSAGE + 1))
+    assert reply.startswith(b"SPAMD/1.0 65 the message is over")
+
+
 def test_tell_learns_relabels_and_forgets_for_the_whole_site(junkd, mail):
     message = mail.novel("ham")
     before = junkd.classify(message)
@@ -147,7 +164,7 @@ def test_an_untrained_model_gives_no_points(scratch, mail):
 
 
 @pytest.mark.parametrize("headers, status", [
-    (b"", 76), (b"Content-length: 5\r\n", 76), (b"Content-length: 5000\r\n", 76),
+    (b"Content-length: 5\r\n", 76), (b"Content-length: 5000\r\n", 76),
     (b"Content-length: x\r\n", 76), (b"Content-length: 9999999999\r\n", 65),
     (b"Compress: zlib\r\nContent-length: 18\r\n", 65)])
 def test_a_bad_request_gets_only_a_status_line(junkd, mail, headers, status):

@@ -15,7 +15,7 @@ std::string answer(std::string_view input, std::size_t piece) {
        [](const TeachRequest&, const std::function<void(TeachReport)>& done) { done({.items = {{}}}); }},
       {});
   Transcript transcript = converse(session, input, piece);
-  if (!transcript.closed) session.end_of_input(transcript.reply);
+  half_close(session, transcript);
   return transcript.reply;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/ascii.hpp"
+#include "core/mail/utf8.hpp"
 #include "daemon/doors/tagging/tags.hpp"
 
 namespace junkd::spamd {
@@ -17,11 +18,30 @@ bool takes_length(const Request& request) {
   return request.minor_version >= (gets_mail_back ? 2 : 3);
 }
 
+// Exim's ACLs copy the report into a header as it is, and a header must be ASCII (RFC 5322, 2.2).
+bool takes_only_ascii(const Request& request) {
+  return request.minor_version < 3 && (request.verb == Verb::report || request.verb == Verb::report_if_spam);
+}
+
+std::string in_ascii(std::string_view text) {
+  std::string escaped;
+  while (!text.empty()) {
+    const UChar32 character = take_character(text);
+    if (character < 0x80) {
+      escaped += character < 0 ? '?' : static_cast<char>(character);
+    } else {
+      escaped += fmt::format("<U+{:04X}>", character);
+    }
+  }
+  return escaped;
+}
+
 }  // namespace
 
 std::string scan_reply(const Request& request, const Judgement& judgement, const Settings& settings,
                        std::string body) {
   if (request.verb == Verb::symbols && !takes_length(request)) body += "\r\n";
+  if (takes_only_ascii(request)) body = in_ascii(body);
   std::string head(success);
   if (takes_length(request)) head += fmt::format("Content-length: {}\r\n", body.size());
   head += fmt::format("Spam: {} ; {} / 5.0\r\n\r\n", judgement.verdict == Verdict::spam ? "True" : "False",

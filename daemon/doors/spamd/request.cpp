@@ -28,6 +28,12 @@ Number read_number(std::string_view text, std::string_view what) {
 
 }  // namespace
 
+void check_message_size(std::size_t size) {
+  if (size > largest_held_message) {
+    throw Error(Fault::bad_data, fmt::format("the message is over {} bytes", largest_held_message));
+  }
+}
+
 std::optional<Request> RequestReader::read(std::string_view& input) {
   while (!input.empty()) {
     const std::size_t count = std::min(input.find('\n'), input.size() - 1) + 1;
@@ -88,10 +94,7 @@ void RequestReader::read_header(std::string_view line) {
 }
 
 void RequestReader::check() const {
-  if (!request_->content_length) throw Error(Fault::protocol, "Content-length is missing");
-  if (*request_->content_length > largest_held_message) {
-    throw Error(Fault::bad_data, fmt::format("the message is over {} bytes", largest_held_message));
-  }
+  check_message_size(request_->content_length.value_or(0));
   if (request_->verb != Verb::tell || !request_->set_local) return;
   if (request_->remove_local) throw Error(Fault::usage, "TELL cannot both set and remove");
   if (!request_->message_class) throw Error(Fault::usage, "Message-class is missing");

@@ -19,7 +19,7 @@ struct Request {
   Verb verb = Verb::ping;
   int minor_version = 0;  // of SPAMC/1.x
   std::string user;
-  std::optional<std::size_t> content_length;
+  std::optional<std::size_t> content_length;  // without it, the message ends with the input
   bool compressed = false;
 
   // For TELL. "remote" in those headers means reporting to others, which junkd never does.
@@ -27,6 +27,9 @@ struct Request {
   bool set_local = false;
   bool remove_local = false;
 };
+
+// Throws Error if a message of this size is too large.
+void check_message_size(std::size_t size);
 
 // Reads the head of a request, split anywhere.
 class RequestReader {

@@ -42,8 +42,12 @@ Conversation::Next Session::receive(std::string_view input, std::string& reply) 
 
 Conversation::Next Session::end_of_input(std::string& reply) {
   if (!reader_.has_begun()) return Next::close;
-  fail(Error(Fault::protocol, request_ ? "the message is shorter than its Content-length"
-                                       : "the request ends inside its headers"));
+  if (request_ && !request_->content_length) {
+    request_->content_length = received_;
+  } else {
+    fail(Error(Fault::protocol, request_ ? "the message is shorter than its Content-length"
+                                         : "the request ends inside its headers"));
+  }
   return receive({}, reply);
 }
 
@@ -69,11 +73,13 @@ Conversation::Next Session::advance(std::string_view input) {
   return read_content(input);
 }
 
-// Not all clients close their side after the message, so the answer cannot wait for that.
+// Not all clients that give a length close their side after the message, so the answer cannot wait for that.
 Conversation::Next Session::read_content(std::string_view input) {
-  const std::string_view content = input.substr(0, *request_->content_length - received_);
+  const std::size_t length = request_->content_length.value_or(std::string_view::npos);
+  const std::string_view content = input.substr(0, length - received_);
   const std::string_view surplus = input.substr(content.size());
   received_ += content.size();
+  check_message_size(received_);
   if (!content.empty()) ends_with_line_end_ = content.ends_with('\n');
   // Client libraries add an empty line that they do not count, and spamd lets them.
   if (!surplus.empty() && !(ends_with_line_end_ && (surplus == "\r\n" || surplus == "\n"))) {
@@ -84,7 +90,7 @@ Conversation::Next Session::read_content(std::string_view input) {
   } else {
     keep(content);
   }
-  if (received_ < *request_->content_length) return Next::read;
+  if (received_ < length) return Next::read;
   if (request_->compressed || request_->verb == Verb::tell || received_ > largest_inline_scan)
     return Next::work;
   answer_ = scan();

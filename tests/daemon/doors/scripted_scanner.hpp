@@ -53,6 +53,13 @@ inline Transcript converse(Conversation& conversation, std::string_view input, s
   return transcript;
 }
 
+// Ends the input as the server would, unless the conversation has hung up.
+inline void half_close(Conversation& conversation, Transcript& transcript) {
+  if (transcript.closed || conversation.end_of_input(transcript.reply) != Conversation::Next::work) return;
+  conversation.work([] {});
+  conversation.receive({}, transcript.reply);
+}
+
 constexpr std::size_t whole = std::string_view::npos;
 
 }  // namespace junkd

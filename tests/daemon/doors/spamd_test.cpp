@@ -49,7 +49,7 @@ class Spamd : public testing::TestWithParam<std::size_t>, public ScriptedScanner
   std::string ask(const std::string& input, const Peer& peer = {"127.0.0.1"}) {
     Session session = open(peer);
     Transcript transcript = converse(session, input, GetParam());
-    if (!transcript.closed) session.end_of_input(transcript.reply);
+    half_close(session, transcript);
     return transcript.reply;
   }
 
@@ -104,11 +104,26 @@ TEST_P(Spamd, InflatesACompressedMessage) {
             ask(request("PROCESS SPAMC/1.5")));
 }
 
+TEST_P(Spamd, WithoutALengthTheMessageEndsWithTheInput) {
+  const std::string large = mail + std::string(largest_inline_scan, 'x');
+  for (const std::string& message : {""s, std::string(mail), large}) {
+    EXPECT_EQ(ask("PROCESS SPAMC/1.4\r\n\r\n" + message), ask(request("PROCESS SPAMC/1.4", message)));
+  }
+  EXPECT_EQ(ask("PROCESS SPAMC/1.4\r\nCompress: zlib\r\n\r\n" + deflated(mail)),
+            ask(request("PROCESS SPAMC/1.4")));
+}
+
+TEST_P(Spamd, GivesEximAReportInAscii) {
+  judgement.reason = "é€\xFF";
+  EXPECT_NE(ask(request("REPORT SPAMC/1.2")).find("(<U+00E9><U+20AC>?)"), std::string::npos);
+  EXPECT_NE(ask(request("REPORT SPAMC/1.5")).find(judgement.reason), std::string::npos);
+}
+
 TEST_P(Spamd, RefusesBadRequestsWithoutScanning) {
   const std::string zlib = "Compress: zlib\r\n";
   for (const std::string& input :
        {"HELO there\r\n"s, "CHECK\r\n"s, "CHECK SPAMC/1.x\r\n"s, "CHECK SPAMC/1.5\r\nUser: a"s,
-        "CHECK SPAMC/1.5\r\n\r\nText"s, "CHECK SPAMC/1.5\r\nContent-length: -1\r\n\r\n"s,
+        "CHECK SPAMC/1.5\r\nContent-length: -1\r\n\r\n"s,
         "CHECK SPAMC/1.5\r\nContent-length: 99999999999999999999\r\n\r\n"s,
         "CHECK SPAMC/1.5\r\nContent-length: 5\r\n\r\nText"s, "CHECK SPAMC/1.5\r\nno colon\r\n"s,
         std::string(largest_request_head + 1, 'x'), request("CHECK SPAMC/1.5", mail, "Compress: lzma\r\n")}) {
@@ -172,6 +187,7 @@ TEST_P(Spamd, AServiceAccountTeachesTheWholeSite) {
   for (const auto& [sent, taught] : {std::pair{"vmail", ""},
                                      {"root", ""},
                                      {"debian-spamd", ""},
+                                     {"default", ""},
                                      {"alice", "alice"},
                                      {"root@example.test", "root@example.test"}}) {
     ask(request("TELL SPAMC/1.5", mail, "Message-class: spam\r\nSet: local\r\nUser: "s + sent + "\r\n"));
