@@ -24,7 +24,8 @@ struct Arguments {
   std::vector<std::string> spam;
   std::string index;
 
-  std::string lesson;  // spam, ham or forget
+  std::string lesson;                     // spam, ham or forget
+  std::optional<std::string> rescued_to;  // in place of the lesson
   bool attached = false;
 
   bool scores = false;

@@ -11,6 +11,7 @@
 #include "core/mail/message_buffer.hpp"
 #include "daemon/cli/commands.hpp"
 #include "daemon/doors/control/client.hpp"
+#include "daemon/mailboxes/folder_role.hpp"
 #include "daemon/service/explanation_text.hpp"
 #include "daemon/service/json.hpp"
 #include "daemon/service/spool.hpp"
@@ -94,11 +95,12 @@ class Feedback {
     request_.batch = report.batch;
     for (std::size_t i = 0; i < report.items.size(); ++i) {
       const auto& [outcome, before, after, id] = report.items[i];
+      const auto& label = request_.items[i].label;
       boost::json::object object = to_json(report.items[i]);
       object["batch"] = report.batch;
       print(names_[i], std::move(object),
             fmt::format("{}{}: posterior {} -> {} ({}{})", name_of(outcome),
-                        request_.items[i].label ? " as " + arguments_.lesson : "",
+                        label ? fmt::format(" as {}", name_of(*label)) : "",
                         posterior_text(before.posterior()), posterior_text(after.posterior()),
                         name_of(after.verdict), after.reason.empty() ? "" : ": " + after.reason));
     }
@@ -127,6 +129,8 @@ Error not_mail(std::string_view name) {
 }  // namespace
 
 int learn(const Arguments& arguments) {
+  if (arguments.lesson.empty() && !arguments.rescued_to)
+    throw Error(Fault::usage, "the lesson is missing: say spam, ham or forget");
   const Settings settings = load_settings(arguments.settings);
   const Extent extent = arguments.attached ? Extent::whole : Extent::what_is_read;
   std::optional<Feedback> feedback;
@@ -146,6 +150,11 @@ int learn(const Arguments& arguments) {
 
   if (arguments.paths.empty()) {
     std::string message = read_standard_input(extent);
+    if (arguments.rescued_to && !holds_good_mail(role_of(*arguments.rescued_to, settings.kept_folders))) {
+      fmt::print("{}\n",
+                 arguments.json ? R"({"outcome":"not-rescued"})" : "not-rescued: the folder may be a bin");
+      return EX_OK;
+    }
     if (!looks_like_mail(message)) throw not_mail("standard input");
     add("-", std::move(message));
   } else {

@@ -125,10 +125,14 @@ class CommandLine {
 
     CLI::App& learning = add("learn", "Correct the filter, or take a lesson back", learn);
     learning.add_option("lesson", arguments_.lesson, "What the mail is")
-        ->required()
         ->transform(CLI::IsMember({"spam", "ham", "forget"}, CLI::ignore_case));
     learning.add_option("path", arguments_.paths, "The mail (default: one message on standard input)")
         ->type_name("PATH");
+    learning
+        .add_option("--rescued-to", arguments_.rescued_to,
+                    "In place of a lesson: ham, unless this folder may be a bin")
+        ->type_name("FOLDER")
+        ->excludes("lesson");
     add_user(learning, "Whose preference this is; without it, the whole site learns");
     learning.add_flag("--attached", arguments_.attached,
                       "Learn the messages that the mail forwards as attachments");

@@ -55,7 +55,7 @@ class Rounds {
   void look(Watches::iterator watch, const Settings& settings) {
     TeachRequest request{.user = maildir::user_of(watch->first), .source = "maildir"};
     try {
-      watch->second.look(settings.verdict_header, [&](std::vector<TeachRequest::Item> items) {
+      watch->second.look(settings, [&](std::vector<TeachRequest::Item> items) {
         if (stop_.stop_requested()) throw Error(Fault::try_again, "the daemon is stopping");
         request.items = std::move(items);
         const TeachReport report = teach_and_wait(service_, {request}).front();

@@ -11,6 +11,7 @@
 
 #include "core/ascii.hpp"
 #include "core/mail/header_block.hpp"
+#include "daemon/mailboxes/folder_role.hpp"
 #include "daemon/mailboxes/junk_inventory.hpp"
 
 namespace junkd::maildir {
@@ -36,10 +37,14 @@ std::uint64_t fingerprint_of(std::string_view message) {
   return hash_of(text);
 }
 
-bool tagged_as_spam(std::string_view message, std::string_view verdict_header) {
+// Either header will do, as a mail server that writes the tags itself may write only the flag.
+bool tagged_as_spam(std::string_view message, const Settings& settings) {
   for (HeaderCursor cursor(message); const auto header = cursor.next();) {
-    if (ascii::equal_ignoring_case(header->name, verdict_header))
-      return ascii::trim(header->value).starts_with("spam");
+    const auto says = [&](std::string_view name, std::string_view word) {
+      return ascii::equal_ignoring_case(header->name, name) &&
+             ascii::starts_with_ignoring_case(ascii::trim(header->value), word);
+    };
+    if (says(settings.flag_header, "YES") || says(settings.verdict_header, "spam")) return true;
   }
   return false;
 }
@@ -64,20 +69,20 @@ struct Subdirectory {
   [[nodiscard]] timespec changed_at() const { return directory.status_of(".").value().st_ctim; }
 };
 
-void for_each_subdirectory(const Directory& root, FolderKind kind,
+void for_each_subdirectory(const Directory& root, const Settings& settings, bool (*wanted)(FolderRole),
                            const std::function<void(Subdirectory)>& visit) {
   const auto visit_folder = [&](const Directory& folder) {
     for (const bool is_new : {true, false}) {
       if (auto directory = folder.enter(is_new ? "new" : "cur")) visit({std::move(*directory), is_new});
     }
   };
-  if (kind == FolderKind::wanted) visit_folder(root);
+  if (wanted(FolderRole::inbox)) visit_folder(root);
 
   std::size_t folders = 0;
   root.list([&](const dirent& entry) {
     if (++folders > max_folders)
       throw Error(Fault::bad_data, fmt::format("it has over {} folders", max_folders));
-    if (kind_of(entry.d_name) != kind) return;
+    if (!wanted(role_of(folder_name(entry.d_name), settings.kept_folders))) return;
     if (const auto folder = root.enter(entry.d_name)) visit_folder(*folder);
   });
 }
@@ -115,9 +120,13 @@ JunkListing list_junk(const std::vector<Subdirectory>& subdirectories) {
 // Brings an inventory up to date with a listing of Junk, and teaches what the difference means.
 class Comparison {
  public:
-  Comparison(const Directory& root, JunkInventory& inventory, std::string_view verdict_header,
+  Comparison(const Directory& root, JunkInventory& inventory, const Settings& settings,
              const JunkWatch::Teacher& teach)
-      : root_(root), inventory_(inventory), verdict_header_(verdict_header), teach_(teach) {}
+      : root_(root),
+        inventory_(inventory),
+        settings_(settings),
+        teach_(teach),
+        since_(inventory.looked_at - copy_lead) {}
 
   // Whether the inventory changed.
   bool run(const JunkListing& files, bool only_take_stock) {
@@ -153,13 +162,14 @@ class Comparison {
   [[nodiscard]] bool user_moved_in(std::string_view headers, std::uint64_t fingerprint, const JunkFile& file,
                                    const struct stat& status) const {
     if (std::ranges::find(inventory_.rescued, fingerprint) != inventory_.rescued.end()) return true;
+    if (status.st_ctime < since_) return false;  // it has lain there since before the folder counted as Junk
     const bool delivered_here = file.subdirectory->is_new && written_in_place(file.name, status);
-    return !delivered_here && !tagged_as_spam(headers, verdict_header_);
+    return !delivered_here && !tagged_as_spam(headers, settings_);
   }
 
   // Dovecot copies by hard link, so expunging the copy later touches the original as a move would.
   void mark_copies() {
-    for_each_subdirectory(root_, FolderKind::wanted, [&](const Subdirectory& subdirectory) {
+    for_each_subdirectory(root_, settings_, holds_good_mail, [&](const Subdirectory& subdirectory) {
       subdirectory.directory.list([&](const dirent& entry) {
         const auto link = linked_.find(entry.d_ino);
         if (link == linked_.end() || !is_live_message(entry.d_name)) return;
@@ -170,13 +180,12 @@ class Comparison {
 
   // Only files that changed since the last look, in directories that did, can have come out of Junk.
   void find_rescued(std::unordered_set<std::uint64_t>& departed) {
-    const std::time_t since = inventory_.looked_at - copy_lead;
-    for_each_subdirectory(root_, FolderKind::wanted, [&](const Subdirectory& subdirectory) {
-      if (departed.empty() || subdirectory.changed_at().tv_sec < since) return;
+    for_each_subdirectory(root_, settings_, holds_good_mail, [&](const Subdirectory& subdirectory) {
+      if (departed.empty() || subdirectory.changed_at().tv_sec < since_) return;
       const auto inspect = [&](const dirent& entry) {
         if (departed.empty() || !is_live_message(entry.d_name)) return;
         const auto status = subdirectory.directory.status_of(entry.d_name);
-        if (!status || status->st_ctime < since) return;
+        if (!status || status->st_ctime < since_) return;
         const auto headers = subdirectory.directory.read(entry.d_name, header_bytes);
         const auto match = headers ? departed.find(fingerprint_of(*headers)) : departed.end();
         if (match == departed.end() || !add_lesson(subdirectory, entry.d_name, Label::ham)) return;
@@ -207,8 +216,9 @@ class Comparison {
 
   const Directory& root_;
   JunkInventory& inventory_;
-  std::string_view verdict_header_;
+  const Settings& settings_;
   const JunkWatch::Teacher& teach_;
+  std::time_t since_;                                // a file that has not changed since then was not moved
   std::unordered_map<ino_t, std::uint64_t> linked_;  // arrivals that have another name somewhere
   std::vector<TeachRequest::Item> lessons_;
 };
@@ -219,16 +229,15 @@ JunkWatch::JunkWatch(Location location, const std::filesystem::path& inventory_f
     : location_(std::move(location)),
       inventory_file_(inventory_folder / fmt::format("{:016x}", hash_of(location_.path().native()))) {}
 
-void JunkWatch::look(std::string_view verdict_header, const Teacher& teach) {
-  const std::time_t now = std::time(nullptr);
+void JunkWatch::look(const Settings& settings, const Teacher& teach, std::time_t now) {
   const auto root = Directory::open(location_.trusted, location_.rest);
   if (!root || !root->enter("cur"))
     throw Error(Fault::no_input, "it is no Maildir, or lies behind a symbolic link");
 
   std::vector<Subdirectory> subdirectories;
-  for_each_subdirectory(*root, FolderKind::junk, [&](Subdirectory subdirectory) {
-    // Their names differ only in case and dots, so just a user out to exhaust descriptors has this many.
-    if (subdirectories.size() < 16) subdirectories.push_back(std::move(subdirectory));
+  const auto is_junk = [](FolderRole role) { return role == FolderRole::junk; };
+  for_each_subdirectory(*root, settings, is_junk, [&](Subdirectory subdirectory) {
+    if (subdirectories.size() < 2 * max_junk_folders) subdirectories.push_back(std::move(subdirectory));
   });
   auto stamps = stamps_of(subdirectories);
   if (stamps != settled_stamps_) {
@@ -238,8 +247,9 @@ void JunkWatch::look(std::string_view verdict_header, const Teacher& teach) {
     auto inventory = JunkInventory::load(inventory_file_);
     const bool first_look = !inventory;
     if (first_look) inventory.emplace();
-    inventory->looked_at = std::max(inventory->looked_at, looked_at_);
-    if (Comparison(*root, *inventory, verdict_header, teach).run(files, first_look) || first_look) {
+    // The clock may have been ahead at the last look.
+    inventory->looked_at = std::min(std::max(inventory->looked_at, looked_at_), now);
+    if (Comparison(*root, *inventory, settings, teach).run(files, first_look) || first_look) {
       inventory->looked_at = now;
       inventory->save(inventory_file_);
     }

@@ -4,17 +4,17 @@
 #include <ctime>
 #include <filesystem>
 #include <functional>
-#include <string>
-#include <string_view>
 #include <vector>
 
 #include "daemon/mailboxes/maildir.hpp"
 #include "daemon/service/reports.hpp"
+#include "daemon/settings/settings.hpp"
 
 namespace junkd::maildir {
 
 inline constexpr std::size_t max_junk_messages = 200'000;  // in one Maildir; past it, look() throws
 inline constexpr std::size_t max_folders = 10'000;         // likewise
+inline constexpr std::size_t max_junk_folders = 16;        // further ones are not looked at
 inline constexpr std::size_t max_rescued = 1000;           // remembered, in case they go back to Junk
 
 // Finds what the user of one Maildir has moved into and out of Junk, by comparing Junk with an inventory.
@@ -28,7 +28,7 @@ class JunkWatch {
   // Teaches the moves since the last look, which may have been another process's. The first look ever only
   // takes stock. While Junk is unchanged, no folder of mail is listed and no message read.
   // If it throws, the next look finds the same moves again.
-  void look(std::string_view verdict_header, const Teacher& teach);
+  void look(const Settings& settings, const Teacher& teach, std::time_t now = std::time(nullptr));
 
  private:
   Location location_;

@@ -4,14 +4,14 @@
 #include <glob.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <array>
 #include <cerrno>
 #include <span>
 
 #include "core/ascii.hpp"
 #include "core/file.hpp"
+#include "core/mail/decoding.hpp"
 #include "core/mail/message_buffer.hpp"
+#include "core/mail/text_search.hpp"
 
 namespace junkd::maildir {
 namespace {
@@ -115,19 +115,10 @@ std::string user_of(const std::filesystem::path& maildir) {
   return under_domain ? user + '@' + above : user;
 }
 
-FolderKind kind_of(std::string_view folder) {
-  static constexpr auto junk = std::to_array<std::string_view>({"junk", "spam", "junk e-mail", "junk email"});
-  // Keep in step with config/dovecot/sieve/learn-ham.sieve.
-  static constexpr auto unwanted = std::to_array<std::string_view>(
-      {"junk", "spam", "trash", "deleted", "expunged", "papierkorb", "gel&apy-schte", "corbeille", "papelera",
-       "cestino", "lixeira", "prullenbak"});
-
-  const std::string lowered = ascii::lower(folder);
-  std::string_view name = ascii::trim(lowered, ".");
-  if (name.starts_with("inbox.")) name.remove_prefix(6);
-  if (std::ranges::find(junk, name) != junk.end()) return FolderKind::junk;
-  const auto begins = [&](std::string_view start) { return name.starts_with(start); };
-  return std::ranges::any_of(unwanted, begins) ? FolderKind::unwanted : FolderKind::wanted;
+std::string folder_name(std::string_view directory) {
+  if (directory.starts_with('.')) directory.remove_prefix(1);
+  std::string storage;
+  return std::string(to_utf8(directory, is_ascii(directory) ? "utf-7-imap" : "utf-8", storage));
 }
 
 std::string_view unique_name(std::string_view file) { return file.substr(0, file.find(':')); }

@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <sys/stat.h>
 
-#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -53,14 +52,9 @@ std::vector<Location> expand(const std::string& pattern);
 // /home/ann/Maildir belongs to "ann", and /srv/mail/example.org/ann to "ann@example.org".
 std::string user_of(const std::filesystem::path& maildir);
 
-enum class FolderKind : std::uint8_t {
-  junk,
-  unwanted,  // Trash, and what lies inside Trash or Junk: a move there says nothing
-  wanted,
-};
-
-// By the name of a directory in the Maildir, such as ".Junk", ".INBOX.Trash" or "Archive".
-FolderKind kind_of(std::string_view folder);
+// The name, in UTF-8, of the folder in a directory such as ".Junk" or ".Gel&APY-scht". Servers write it in
+// IMAP's modified UTF-7 (RFC 3501, 5.1.3) or in UTF-8.
+std::string folder_name(std::string_view directory);
 
 // What stays the same in a file's name when its flags change.
 std::string_view unique_name(std::string_view file);

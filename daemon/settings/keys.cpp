@@ -90,6 +90,7 @@ constexpr auto keys = std::to_array<SettingKey>({
     {"trusted_users", &Settings::trusted_users, on_reload, not_empty},
     {"alias_files", &Settings::alias_files, on_reload, not_empty},
     {"follow_maildirs", &Settings::follow_maildirs, on_reload, not_empty},
+    {"kept_folders", &Settings::kept_folders, on_reload, not_empty},
     {"spamd_tell_from", &Settings::spamd_tell_from, on_reload, network},
     {"http_hosts", &Settings::http_hosts, on_reload, not_empty},
     {.name = "max_lessons", .member = &Settings::max_lessons, .least = 10},

@@ -45,6 +45,7 @@ struct Settings {
   std::vector<std::string> trusted_users;  // teach the whole site
   std::vector<std::string> alias_files;
   std::vector<std::string> follow_maildirs;  // glob patterns
+  std::vector<std::string> kept_folders;     // names of folders that are no bins, or "*"
   std::vector<std::string> spamd_tell_from;  // IP addresses, CIDR networks, or "local" for a unix socket
   std::vector<std::string> http_hosts;       // accepted in Host:, besides IP addresses and localhost
 

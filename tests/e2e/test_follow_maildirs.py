@@ -5,7 +5,7 @@ import signal
 import pytest
 
 from rigs.dovecot import Dovecot
-from rigs.lessons import lesson_counts
+from rigs.lessons import lesson_counts, wait_for_first_look
 from rigs.machine import wait_for
 from rigs.made_up_mail import write_maildir
 from rigs.milter_client import scan
@@ -13,10 +13,6 @@ from rigs.milter_client import scan
 pytestmark = pytest.mark.concurrent
 
 TAG = b"X-Spam-Flag: YES\nX-Junkd: spam; p=0.9990\n"
-
-
-def wait_for_first_look(junkd):
-    wait_for(lambda: [file for file in junkd.state.glob("maildirs/*") if not file.suffix], "the first look")
 
 
 @pytest.fixture
@@ -49,6 +45,24 @@ def test_only_moves_that_correct_junkd_teach(trained, ann, mail):
     ann.move(wanted, "Junk", "INBOX")
     expect_lessons(trained, (spam + 1, ham + 1))
     assert scan(trained.milter, mail.near_copy(wanted), ["ann@example.test"]).flag == "NO"
+
+
+def test_folders_count_as_they_do_for_sieve(trained, ann, mail):
+    spam, ham = lesson_counts(trained)
+    folders = "Éléments supprimés", "Elementos eliminados", "Корзина", "Bin", "Kosz", "Ruslafata", "Работа"
+    tagged = [mail.spam() for _ in folders]
+    for message in tagged:
+        ann.append(TAG + message, "Junk")
+    ann.append(mail.spam(), "Courrier indésirable")
+    expect_lessons(trained, (spam + 1, ham))
+
+    trained.stop()
+    for message, folder in zip(tagged, folders):
+        ann.move(message, "Junk", folder)
+    ann.append(mail.spam(), "Junk")
+    trained.start()
+    wait_for(lambda: lesson_counts(trained)[0] == spam + 2, "the next look")
+    assert lesson_counts(trained) == (spam + 2, ham + 1)
 
 
 def test_moves_while_the_daemon_is_down_are_learnt(trained, ann, mail):

@@ -39,15 +39,16 @@ class JunkWatchTest : public testing::Test {
   void move(const fs::path& from, const fs::path& to) const { fs::rename(root_ / from, root_ / to); }
 
   // Each as "LABEL SUBJECT", sorted.
-  Lessons look() {
+  Lessons look(std::time_t clock_lead = 0) {
     Lessons lessons;
-    watch_->look("X-Junkd", [&](const std::vector<TeachRequest::Item>& items) {
+    const auto note = [&](const std::vector<TeachRequest::Item>& items) {
       for (const auto& [message, label] : items) {
         const std::size_t subject = message.find("Subject:") + 8;
         lessons.push_back(std::string(name_of(*label)) +
                           message.substr(subject, message.find('\n', subject) - subject));
       }
-    });
+    };
+    watch_->look(settings_, note, std::time(nullptr) + clock_lead);
     std::ranges::sort(lessons);
     return lessons;
   }
@@ -57,6 +58,7 @@ class JunkWatchTest : public testing::Test {
     ASSERT_EQ(look(), Lessons{});
   }
 
+  Settings settings_;
   fs::path top_;
   fs::path root_;
   std::optional<JunkWatch> watch_;
@@ -110,6 +112,40 @@ TEST_F(JunkWatchTest, TrashAndExpungeTeachNothing) {
   EXPECT_EQ(look(), Lessons{});
 }
 
+TEST_F(JunkWatchTest, TheFlagAloneShowsThatMailWasTagged) {
+  write(".Junk/cur/1:2,S", "X-Spam-Flag: YES\nSubject: tagged\n\nText\n");
+  write(".Junk/cur/2:2,S", "X-Spam-Flag: NO\nSubject: missed\n\nText\n");
+  EXPECT_EQ(look(), Lessons{"spam missed"});
+}
+
+TEST_F(JunkWatchTest, AFolderThatMayBeABinTeachesOnlyOnceTheSiteVouchesForIt) {
+  fs::create_directories(root_ / ".Acme/cur");
+  file_tagged_mail();
+  move(".Junk/cur/1:2,", ".Acme/cur/1:2,");
+  EXPECT_EQ(look(), Lessons{});
+  settings_.kept_folders = {"Acme"};
+  file_tagged_mail();
+  move(".Junk/cur/1:2,", ".Acme/cur/1:2,");
+  EXPECT_EQ(look(), Lessons{"ham tagged"});
+}
+
+TEST_F(JunkWatchTest, OldMailInAFolderThatComesToCountAsJunkTeachesNothing) {
+  constexpr std::time_t hour = 3600;
+  fs::create_directories(root_ / ".Acme/cur");
+  write(".Acme/cur/1:2,S", mail("old"));
+  ASSERT_EQ(look(hour), Lessons{});
+  move(".Acme", ".Pourriel");
+  EXPECT_EQ(look(hour), Lessons{});
+}
+
+TEST_F(JunkWatchTest, MovesAreFoundAfterTheClockWasAhead) {
+  write(".Junk/cur/1:2,", mail("tagged", "spam"));
+  ASSERT_EQ(look(86'400), Lessons{});
+  move(".Junk/cur/1:2,", "cur/1:2,");
+  write(".Junk/cur/2:2,S", mail("missed"));
+  EXPECT_EQ(look(), (Lessons{"ham tagged", "spam missed"}));
+}
+
 TEST_F(JunkWatchTest, ExpungingACopyDoesNotRescueTheOriginal) {
   write("cur/1:2,", mail("copied"));
   fs::create_hard_link(root_ / "cur/1:2,", root_ / ".Junk/cur/2:2,");
@@ -137,7 +173,7 @@ TEST_F(JunkWatchTest, TheFirstLookOnlyTakesStock) {
 
 TEST_F(JunkWatchTest, AFailedLessonIsOfferedAgain) {
   write(".Junk/cur/1:2,S", mail("missed"));
-  EXPECT_THROW(watch_->look("X-Junkd", [](const auto&) { throw Error(Fault::io, "disk full"); }), Error);
+  EXPECT_THROW(watch_->look(settings_, [](const auto&) { throw Error(Fault::io, "disk full"); }), Error);
   EXPECT_EQ(look(), Lessons{"spam missed"});
 }
 
@@ -164,14 +200,13 @@ TEST(MaildirTest, TheUserComesFromThePath) {
   EXPECT_EQ(user_of("/var/vmail/example.org/ann@example.org"), "ann@example.org");
 }
 
-TEST(MaildirTest, FoldersAreKnownByName) {
-  for (const char* name : {".Junk", "Junk", ".INBOX.Spam", ".Junk E-mail"})
-    EXPECT_EQ(kind_of(name), FolderKind::junk);
-  for (const char* name :
-       {".Trash", ".Trash.Old", ".Deleted Items", ".Junk.2020", ".Gel&APY-schte Elemente"}) {
-    EXPECT_EQ(kind_of(name), FolderKind::unwanted);
-  }
-  EXPECT_EQ(kind_of(".Archive"), FolderKind::wanted);
+TEST(MaildirTest, AFoldersNameIsInModifiedUtf7OrUtf8) {
+  EXPECT_EQ(folder_name("Junk"), "Junk");
+  EXPECT_EQ(folder_name(".&AMk-l&AOk-ments supprim&AOk-s"), "Éléments supprimés");
+  EXPECT_EQ(folder_name(".INBOX.&BBoEPgRABDcEOAQ9BDA-"), "INBOX.Корзина");
+  EXPECT_EQ(folder_name(".&j,dg0TDhMPww6w-"), "迷惑メール");
+  EXPECT_EQ(folder_name(".R&-D+"), "R&D+");
+  EXPECT_EQ(folder_name(".Корзина & Co"), "Корзина & Co");
 }
 
 }  // namespace

@@ -1,15 +1,19 @@
 """A private Dovecot on loopback, wired to junkd by the files in config/dovecot."""
 
+import base64
 import imaplib
 import re
 import shlex
 import shutil
+import smtplib
 import subprocess
 from pathlib import Path
 
-from rigs.junkd import BINARY, Junkd
+from rigs.debian13 import Debian13
+from rigs.junkd import BINARY, Junkd, environment
 from rigs.machine import PATIENCE, REPOSITORY, accepts, free_port, needs_root, wait_for
 from rigs.made_up_mail import crlf, header_values
+from rigs.mail_server import SENDER
 
 MAIL_ACCOUNT = "nobody"
 PASSWORD = "secret"
@@ -40,9 +44,14 @@ service auth {{
 }}
 namespace inbox {{
   inbox = yes
+  prefix = {prefix}
+  separator = {separator}
   mailbox Bin {{
     auto = create
     special_use = \\Trash
+  }}
+  mailbox Attic {{
+    special_use = \\Archive
   }}
 }}
 """
@@ -76,6 +85,12 @@ userdb static {{
 }
 
 
+def localise(file: Path, folder: Path) -> None:
+    """Gives a shipped file the paths of what install_wiring() has put in `folder`."""
+    text = file.read_text().replace("/usr/share/junkd", str(folder / "share"))
+    file.write_text(text.replace("/usr/bin/junkd", str(folder / "junkd")))
+
+
 def install_wiring(folder: Path, junkd: Junkd) -> Path:
     """Lays config/ out in `folder` as the package does under /usr, for this state. Returns share/junkd."""
     share = folder / "share"
@@ -87,35 +102,51 @@ def install_wiring(folder: Path, junkd: Junkd) -> Path:
     launcher.chmod(0o755)
     for file in [*share.glob("dovecot/**/*"), *share.glob("forwarding/*")]:
         if file.is_file():
-            text = file.read_text().replace("/usr/share/junkd", str(share))
-            file.write_text(text.replace("/usr/bin/junkd", str(launcher)))
+            localise(file, folder)
     return share
 
 
 class Dovecot:
-    """Any user name logs in. Without `junkd` there is no Sieve at all. A context manager, like Postfix."""
+    """Any user name logs in. Without `junkd` there is no Sieve at all. A context manager, like Postfix.
 
-    def __init__(self, folder: Path, junkd: Junkd | None = None) -> None:
+    It is this machine's Dovecot, or that of `system`. `prefix` is the namespace's, and ends in its separator.
+    """
+
+    def __init__(self, folder: Path, junkd: Junkd | None = None, prefix: str = "",
+                 system: Debian13 | None = None) -> None:
         needs_root("Dovecot")
         self.folder = folder / "dovecot"
         self.config = self.folder / "dovecot.conf"
         self.homes = self.folder / "home"
         self.imap_port, self.lmtp_port = free_port(), free_port()
+        self._system = system
         self._master: subprocess.Popen[bytes] | None = None
         self.homes.mkdir(parents=True)
         shutil.chown(self.homes, MAIL_ACCOUNT)
 
-        version = subprocess.check_output(["/usr/sbin/dovecot", "--version"], text=True)[:3]
-        text = (BY_VERSION[version] + COMMON).format(
+        self.version = self.run("/usr/sbin/dovecot --version")[:3]
+        text = (BY_VERSION[self.version] + COMMON).format(
             folder=self.folder, account=MAIL_ACCOUNT, password=PASSWORD,
+            prefix=prefix, separator=prefix[-1:] or ".",
             imap_port=self.imap_port, lmtp_port=self.lmtp_port)
         if b"__asan_init" in BINARY.read_bytes():
             text += "default_vsz_limit = 200T\n"  # junkd inherits it, and the sanitizer reserves terabytes
         if junkd:
             self.share = install_wiring(self.folder, junkd)
-            self.wiring = self.share / "dovecot" / f"junkd-{version}.conf"
+            self.wiring = self.share / "dovecot" / f"junkd-{self.version}.conf"
             text += f"!include {self.wiring}\n"
+            if system:
+                system.lend_libraries(BINARY)
         self.config.write_text(text)
+
+    def run(self, script: str) -> str:
+        """Runs a shell script where this Dovecot is installed, and returns what it printed."""
+        output = self._start(script, stdout=subprocess.PIPE).communicate(timeout=PATIENCE)[0]
+        return output.decode()
+
+    def deliver(self, message: bytes, user: str) -> None:
+        with smtplib.LMTP("127.0.0.1", self.lmtp_port, "client.example", timeout=PATIENCE) as client:
+            client.sendmail(SENDER, [user], crlf(message))
 
     def log(self) -> str:
         return (self.folder / "dovecot.log").read_text(errors="replace")
@@ -124,19 +155,32 @@ class Dovecot:
         return Mailbox(self.imap_port, user)
 
     def __enter__(self) -> "Dovecot":
-        self._master = subprocess.Popen(["/usr/sbin/dovecot", "-F", "-c", str(self.config)],
-                                        stdin=subprocess.DEVNULL)
+        self._master = self._start(f"exec /usr/sbin/dovecot -F -c {self.config}")
         wait_for(self._answers, "Dovecot to start")
         return self
 
     def __exit__(self, *_: object) -> None:
         assert self._master
-        self._master.terminate()
+        self.run(f"kill $(cat {self.folder}/run/master.pid)")  # its id as its own system knows it
         self._master.wait(PATIENCE)
+
+    def _start(self, script: str, stdout: int | None = None) -> "subprocess.Popen[bytes]":
+        if self._system:
+            return self._system.start(script, stdin=subprocess.DEVNULL, stdout=stdout)
+        return subprocess.Popen(["bash", "-ec", script], env=environment(), stdin=subprocess.DEVNULL,
+                                stdout=stdout)
 
     def _answers(self) -> bool:
         assert self._master and self._master.poll() is None, "Dovecot ended at start"
         return accepts(f"inet:127.0.0.1:{self.lmtp_port}")
+
+
+def quoted(folder: str) -> str:
+    """The name as IMAP wants it, in modified UTF-7 (RFC 3501, 5.1.3)."""
+    def encoded(run: re.Match[str]) -> str:
+        return "&" + base64.b64encode(run[0].encode("utf-16-be"), b"+,").decode().rstrip("=") + "-"
+
+    return '"' + re.sub("[^ -~]+", encoded, folder) + '"'
 
 
 class Mailbox:
@@ -146,18 +190,18 @@ class Mailbox:
         self.imap = imaplib.IMAP4("127.0.0.1", port, PATIENCE)
         self.imap.login(user, password)
 
-    def folder_of(self, message: bytes) -> str:
+    def folder_of(self, message: bytes, junk: str = "Junk") -> str:
         """Waits until the message is in INBOX or Junk, and says which."""
-        return wait_for(lambda: next((name for name in ("INBOX", "Junk") if self._find(message, name)), None),
+        return wait_for(lambda: next((name for name in ("INBOX", junk) if self._find(message, name)), None),
                         "a delivery")
 
     def append(self, message: bytes, folder: str) -> None:
-        self.imap.create(f'"{folder}"')
-        assert self.imap.append(f'"{folder}"', r"(\Seen)", "", crlf(message))[0] == "OK"
+        self.imap.create(quoted(folder))
+        assert self.imap.append(quoted(folder), r"(\Seen)", "", crlf(message))[0] == "OK"
 
     def move(self, message: bytes, source: str, target: str, command: str = "MOVE") -> None:
-        self.imap.create(f'"{target}"')
-        assert self.imap.uid(command, self._find(message, source), f'"{target}"')[0] == "OK"
+        self.imap.create(quoted(target))
+        assert self.imap.uid(command, self._find(message, source), quoted(target))[0] == "OK"
 
     def expunge(self, message: bytes, folder: str) -> None:
         assert self.imap.uid("STORE", self._find(message, folder), "+FLAGS", r"(\Deleted)")[0] == "OK"
@@ -165,7 +209,7 @@ class Mailbox:
 
     def _find(self, message: bytes, folder: str) -> str:
         """Selects the folder and returns the message's UID there, or nothing."""
-        if self.imap.select(f'"{folder}"')[0] != "OK":
+        if self.imap.select(quoted(folder))[0] != "OK":
             return ""
         message_id = re.sub("[<>]", "", header_values(message, "Message-ID")[0])
         return str(self.imap.uid("SEARCH", "HEADER", "Message-ID", f'"{message_id}"')[1][0], "ascii")
