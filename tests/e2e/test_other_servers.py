@@ -4,8 +4,9 @@ import smtplib
 
 import pytest
 
-from rigs.machine import private_network
-from rigs.made_up_mail import RECIPIENT, crlf, header_values
+from rigs.lessons import lesson_counts, wait_for_first_look
+from rigs.machine import private_network, wait_for
+from rigs.made_up_mail import RECIPIENT, crlf, header_values, write_maildir
 from rigs.mail_server import SENDER
 from rigs.other_servers import Exim, OpenSmtpd, Sendmail
 from rigs.samples import (FIXED_PRIOR, assert_scored_as, assert_tagged, awkward, forged, signed, verifies,
@@ -30,7 +31,7 @@ def server(request, scratch, trained):
         yield unpacked
 
 
-@through(Sendmail, OpenSmtpd)
+@through(Exim, Sendmail, OpenSmtpd)
 def test_mail_is_tagged_once_and_scores_as_its_delivered_copy(server, trained, mail):
     trained.start()
     for message, claim, flag in ((mail.spam(), "NO", "YES"), (awkward(mail.ham()), "YES", "NO"),
@@ -110,6 +111,28 @@ def test_exim_reads_the_points_and_the_explanation(server, trained, mail):
         log_odds = trained.classify(message)["log_odds"]
         assert f"{log_odds:+.3f}  in all" in header_values(delivered, "X-Spam-Report")[0]
         assert trained.classify(delivered)["log_odds"] == log_odds
+
+
+@through(Exim)
+def test_exim_gets_a_report_that_is_fit_for_a_header(server, trained, mail):
+    trained.start()
+    message = "Subject: Prize\nContent-Type: text/plain; charset=utf-8\n\nВыигрыш ждёт 当選\n".encode()
+    trained.learn("spam", message)
+    assert not trained.run("explain", stdin=message).stdout.isascii()
+    [report] = header_values(server.deliver(message), "X-Spam-Report")
+    assert report.isascii() and "<U+0448>" in report
+
+
+@through(Exim)
+def test_a_followed_maildir_does_not_learn_what_exim_has_tagged(server, trained, scratch, mail):
+    junk = write_maildir(write_maildir(scratch / "ann", []) / ".Junk", [])
+    trained.configure(follow_maildirs=[junk.parent])
+    spam, ham = lesson_counts(trained.start())
+    wait_for_first_look(trained)
+    write_maildir(junk, [server.deliver(mail.spam()), server.deliver(mail.ham())])
+    wait_for(lambda: lesson_counts(trained) != (spam, ham), "the lesson of the untagged message")
+    trained.stop()
+    assert lesson_counts(trained) == (spam + 1, ham)
 
 
 @through(Exim)
