@@ -1,4 +1,4 @@
-# Runs when a user moves, copies or uploads a message into Junk.
+# For a rule that names a Junk folder itself: runs when a user moves, copies or uploads a message into it.
 require ["vnd.dovecot.pipe", "copy", "imapsieve", "environment", "variables"];
 
 if environment :matches "imap.user" "*" {

@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <fstream>
+#include <map>
 #include <sstream>
 
 #include "core/ascii.hpp"
 #include "daemon/cli/doctor/checks.hpp"
+#include "daemon/cli/doctor/imapsieve_rules.hpp"
 #include "daemon/cli/doctor/machine.hpp"
 #include "daemon/mailboxes/maildir.hpp"
 
@@ -19,19 +21,21 @@ constexpr const char* wiring_cure =
     "/etc/dovecot/conf.d/95-junkd.conf and restart Dovecot (see docs/dovecot.md)";
 
 // Dovecot's settings as a run of words, which reads the syntax of 2.3 and 2.4 alike.
+std::vector<std::string> words_of(std::string_view settings) { return split(settings, " \t\n=+;:\""); }
+
 class Doveconf {
  public:
   explicit Doveconf(std::string file) : file_(std::move(file)) {}
 
-  [[nodiscard]] std::optional<std::vector<std::string>> ask(std::vector<std::string> command) const {
+  [[nodiscard]] std::optional<std::string> ask(std::vector<std::string> command) const {
     if (!file_.empty()) command.insert(command.begin(), {"-c", file_});
     command.insert(command.begin(), "doveconf");
-    const auto output = output_of(std::move(command));
-    return output ? std::optional(split(*output, " \t\n=+;:\"")) : std::nullopt;
+    return output_of(std::move(command));
   }
 
   [[nodiscard]] bool loads(const std::string& protocol, std::string_view plugin) const {
-    return std::ranges::count(ask({"-f", "protocol=" + protocol, "mail_plugins"}).value(), plugin) > 0;
+    return std::ranges::count(words_of(ask({"-f", "protocol=" + protocol, "mail_plugins"}).value()), plugin) >
+           0;
   }
 
  private:
@@ -44,39 +48,71 @@ std::optional<std::string> word_after(const std::vector<std::string>& words, std
   return *(found + 1);
 }
 
-// The text, in lower case, of every Sieve script that the settings name.
-std::vector<std::string> read_scripts(const std::vector<std::string>& words, Findings& findings) {
-  std::vector<std::string> scripts;
+// The text, in lower case, of every Sieve script that the settings name, by its path.
+using Scripts = std::map<std::string, std::string>;
+
+Scripts read_scripts(const std::vector<std::string>& words, Findings& findings) {
+  Scripts scripts;
   for (const std::string& word : words) {
     if (!word.starts_with('/') || !word.ends_with(".sieve") || word.find('%') != std::string::npos) continue;
     const std::ifstream file(word);
     if (!file)
       findings.mistake("Dovecot names the Sieve script " + word + ", which cannot be read", wiring_cure);
-    scripts.push_back(ascii::lower((std::ostringstream() << file.rdbuf()).str()));
+    scripts[word] = ascii::lower((std::ostringstream() << file.rdbuf()).str());
   }
   return scripts;
 }
 
-bool any_has(const std::vector<std::string>& scripts, std::string_view one, std::string_view other) {
-  return std::ranges::any_of(scripts, [&](const std::string& script) {
-    return script.find(one) != std::string::npos && script.find(other) != std::string::npos;
+bool any_has(const Scripts& scripts, std::string_view one, std::string_view other) {
+  return std::ranges::any_of(scripts, [&](const auto& script) {
+    return script.second.find(one) != std::string::npos && script.second.find(other) != std::string::npos;
   });
 }
 
-void check_learning(const Doveconf& doveconf, const std::vector<std::string>& words,
-                    const std::vector<std::string>& scripts, Findings& findings) {
+// Follows a move into each Junk folder, and one out of it, through Dovecot's rules.
+void check_rules(const ImapSieveRules& rules, const Scripts& scripts, Findings& findings) {
+  const auto passes = [&](const std::string& from, const std::string& to, const std::string& argument) {
+    Scripts run;
+    for (const std::string& path : rules.scripts_for(from, to)) {
+      if (const auto script = scripts.find(path); script != scripts.end()) run.insert(*script);
+    }
+    return any_has(run, "junkd-learn", "[\"" + argument);
+  };
+  std::vector<std::string> untaught;
+  for (const std::string& junk : rules.junk_folders()) {
+    if (!passes("INBOX", junk, "spam")) untaught.push_back("into " + junk);
+    if (!passes(junk, "INBOX", "ham")) untaught.push_back("out of " + junk);
+  }
+  if (!untaught.empty()) {
+    return findings.mistake(
+        fmt::format("moving mail {} teaches nothing: no IMAPSieve rule runs junkd's script",
+                    fmt::join(untaught, " or ")),
+        wiring_cure);
+  }
+  findings.ok("Dovecot tells junkd what users move into and out of Junk");
+  if (!passes(rules.junk_folders().front(), "INBOX", "--rescued-to")) {
+    findings.note(
+        "the script for moves out of Junk does not ask junkd about the folder, so deleting spam to a "
+        "bin that it does not know teaches good mail",
+        wiring_cure);
+  } else if (!passes("INBOX", rules.prefix() + "Junk E-mail", "spam")) {
+    findings.note("the Junk folders that mail clients make, such as Junk E-mail, teach nothing", wiring_cure);
+  }
+}
+
+void check_learning(const Doveconf& doveconf, const std::string& settings, const Scripts& scripts,
+                    Findings& findings) {
+  const auto words = words_of(settings);
   std::vector<std::string> lacking;
   if (!doveconf.loads("imap", "imap_sieve")) lacking.emplace_back("imap_sieve in IMAP's mail_plugins");
   for (const char* name : {"sieve_imapsieve", "sieve_extprograms", "vnd.dovecot.pipe"}) {
     if (std::ranges::count(words, name) == 0) lacking.emplace_back(name);
   }
-  if (!any_has(scripts, "junkd-learn", "[\"spam\"")) lacking.emplace_back("a script that teaches spam");
-  if (!any_has(scripts, "junkd-learn", "[\"ham\"")) lacking.emplace_back("a script that teaches good mail");
   const std::string program =
       word_after(words, "sieve_pipe_bin_dir").value_or("sieve_pipe_bin_dir") + "/junkd-learn";
   if (access(program.c_str(), X_OK) != 0) lacking.push_back("the executable " + program);
 
-  if (lacking.empty()) return findings.ok("Dovecot tells junkd what users move into and out of Junk");
+  if (lacking.empty()) return check_rules(ImapSieveRules(settings), scripts, findings);
   findings.mistake(fmt::format("moving mail into or out of Junk teaches nothing: Dovecot lacks {}",
                                fmt::join(lacking, ", ")),
                    wiring_cure);
@@ -128,12 +164,13 @@ void check_dovecot(const Settings& settings, const std::string& config_file, Fin
   if (!settings.follow_maildirs.empty()) return check_followed_maildirs(settings, findings);
 
   const Doveconf doveconf(config_file);
-  const auto words = doveconf.ask({"-n"});
-  if (!words) {
+  const auto printed = doveconf.ask({"-n"});
+  if (!printed) {
     return findings.note("Dovecot is not installed here, so the way of feedback was not checked",
                          "with another mail store, set follow_maildirs (see docs/dovecot.md)");
   }
-  const auto scripts = read_scripts(*words, findings);
+  const auto words = words_of(*printed);
+  const auto scripts = read_scripts(words, findings);
   const bool sieve_at_delivery = doveconf.loads("lmtp", "sieve") || doveconf.loads("lda", "sieve");
   if (sieve_at_delivery && any_has(scripts, "fileinto", ascii::lower(settings.flag_header))) {
     findings.ok("Dovecot files tagged mail in Junk");
@@ -142,8 +179,8 @@ void check_dovecot(const Settings& settings, const std::string& config_file, Fin
         fmt::format("no Sieve script of the site files mail with {}: YES in Junk", settings.flag_header),
         wiring_cure);
   }
-  check_learning(doveconf, *words, scripts, findings);
-  check_mail_account(settings, *words, findings);
+  check_learning(doveconf, *printed, scripts, findings);
+  check_mail_account(settings, words, findings);
 }
 
 }  // namespace junkd::doctor
