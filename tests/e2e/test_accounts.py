@@ -5,7 +5,7 @@ import stat
 
 import pytest
 
-from rigs.accounts import as_account, hand_over
+from rigs.accounts import as_account, hand_over, run_as
 from rigs.junkd import Daemon
 from rigs.lessons import lesson_counts
 from rigs.machine import free_address, wait_for
@@ -25,10 +25,6 @@ def site(trained):
 
 def start(site):
     return site.start(**as_account(OWNER, site.folder))
-
-
-def run_as(account, site, *arguments, **options):
-    return site.run(*arguments, **as_account(account, site.folder), **options)
 
 
 def test_the_state_is_private_whatever_the_umask(scratch, mail):

@@ -183,7 +183,8 @@ def test_without_free_descriptors_open_connections_work_and_new_ones_wait(daemon
 def scan_with_the_log_unread(junkd, count):
     """Returns the log's pipe."""
     junkd.configure(prior=0.25)
-    junkd.process = subprocess.Popen([BINARY, "serve", *junkd.flags], stderr=subprocess.PIPE, env=environment())
+    junkd.process = subprocess.Popen([BINARY, "serve", *junkd.flags], stderr=subprocess.PIPE,
+                                     env=environment())
     junkd.log_file.touch()
     wait_for(lambda: healthy(junkd), "junkd to start")
     with MilterClient(junkd.milter) as client:

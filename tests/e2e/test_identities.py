@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from rigs.accounts import as_account, hand_over
+from rigs.accounts import as_account, hand_over, run_as
 from rigs.console_api import ConsoleApi
 from rigs.lessons import lesson_counts
 from rigs.machine import free_address, port_of, wait_for
@@ -29,10 +29,6 @@ def site(trained, scratch):
 
 def start(site):
     return site.start(**as_account(OWNER, site.folder))
-
-
-def run_as(account, site, *arguments, **options):
-    return site.run(*arguments, **as_account(account, site.folder), **options)
 
 
 def teachers(site):
@@ -167,6 +163,8 @@ def test_no_account_sees_what_another_user_taught(site, mail):
     run_as(MAIL_STORE, site, "learn", "spam", "--user", f"{USER}@other.test", stdin=namesakes)
     run_as(USER, site, "learn", "spam", stdin=own)
     for command in "classify", "explain":
-        assert run_as(USER, site, command, "--user", "ann", stdin=anns, check=False).returncode == os.EX_NOPERM
-    for user, message, flag in ("ann", anns, "NO"), (f"{USER}@other.test", namesakes, "NO"), (USER, own, "YES"):
+        attempt = run_as(USER, site, command, "--user", "ann", stdin=anns, check=False)
+        assert attempt.returncode == os.EX_NOPERM
+    for user, message, flag in [("ann", anns, "NO"), (f"{USER}@other.test", namesakes, "NO"),
+                                (USER, own, "YES")]:
         assert_tagged(run_as(USER, site, "filter", "--user", user, stdin=message).stdout, flag)

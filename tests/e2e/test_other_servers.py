@@ -8,7 +8,7 @@ from rigs.lessons import lesson_counts, wait_for_first_look
 from rigs.machine import private_network, wait_for
 from rigs.made_up_mail import RECIPIENT, crlf, header_values, write_maildir
 from rigs.mail_server import SENDER
-from rigs.other_servers import Exim, OpenSmtpd, Sendmail
+from rigs.other_servers import FIRST_ACCOUNT, Exim, OpenSmtpd, Sendmail
 from rigs.samples import (FIXED_PRIOR, assert_scored_as, assert_tagged, awkward, forged, signed, verifies,
                           with_attachment)
 from rigs.snippets import snippet
@@ -25,7 +25,8 @@ def through(*kinds):
 @pytest.fixture
 def server(request, scratch, trained):
     """The test starts junkd."""
-    trained.configure(milter=None, spamd="inet:127.0.0.1:783", prior=FIXED_PRIOR)
+    trained.configure(milter=None, spamd="inet:127.0.0.1:783", prior=FIXED_PRIOR,
+                      scan_accounts=[str(FIRST_ACCOUNT)])
     unpacked = request.param(scratch, snippet(SNIPPETS[request.param], trained))
     with private_network(), unpacked:
         yield unpacked

@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from rigs.accounts import as_account, hand_over
+from rigs.accounts import as_account, hand_over, run_as
 from rigs.console_api import ConsoleApi
 from rigs.junkd import Junkd
 from rigs.lessons import lesson_counts
@@ -39,10 +39,6 @@ def vault(scratch):
 
 def start(site):
     return site.start(**as_account(OWNER, site.folder))
-
-
-def run_as(account, site, *arguments, **options):
-    return site.run(*arguments, **as_account(account, site.folder), **options)
 
 
 def plant_link(link, target):
@@ -121,7 +117,8 @@ def test_feedback_that_root_spools_is_roots(site, mail):
     with closing(sqlite3.connect(start(site).state / "junkd.db")) as intruder:
         intruder.execute("BEGIN EXCLUSIVE")
         assert b"spooled" in site.run("learn", "spam", "--user", "ann", stdin=mail.spam(), check=False).stdout
-    assert wait_for(lambda: site.json("lessons", "--user", "ann")["batches"], "the lesson")[0]["source"] == "root"
+    batch, = wait_for(lambda: site.json("lessons", "--user", "ann")["batches"], "the lesson")
+    assert batch["source"] == "root"
 
 
 @pytest.mark.parametrize("owner, mode", [("root", 0o1733), ("root", 0o1777), (OWNER, 0o1333)])

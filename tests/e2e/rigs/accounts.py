@@ -2,10 +2,11 @@
 
 import pwd
 import shutil
+import subprocess
 from pathlib import Path
 from typing import Any
 
-from rigs.junkd import BINARY
+from rigs.junkd import BINARY, Junkd
 from rigs.machine import needs_root
 
 
@@ -17,6 +18,11 @@ def as_account(name: str, folder: Path) -> dict[str, Any]:
         shutil.copy(BINARY, program)
     return {"executable": program, "user": name, "group": pwd.getpwnam(name).pw_gid, "extra_groups": [],
             "cwd": "/"}
+
+
+def run_as(name: str, junkd: Junkd, *arguments: object,
+           **options: Any) -> "subprocess.CompletedProcess[bytes]":
+    return junkd.run(*arguments, **as_account(name, junkd.folder), **options)
 
 
 def hand_over(folder: Path, name: str) -> None:

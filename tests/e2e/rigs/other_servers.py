@@ -15,6 +15,7 @@ from rigs.mail_server import MailServer
 from rigs.unpacked import environment_for, unpack
 
 HOST = "mx.example.test"
+FIRST_ACCOUNT = 64900  # a server's accounts have names only inside its namespace
 
 # Runs in mount and host name namespaces of its own, so the machine's files stay as they are.
 LAUNCH = """\
@@ -52,7 +53,7 @@ class UnpackedServer(MailServer):
     def start(self) -> None:
         (self.folder / "hosts").write_text(f"127.0.0.1 {HOST} localhost\n")
         for file, line in ("passwd", "{0}:x:{1}:{1}::/:/bin/false\n"), ("group", "{0}:x:{1}:\n"):
-            added = "".join(line.format(name, 64900 + index) for index, name in enumerate(self.accounts))
+            added = "".join(line.format(name, uid) for uid, name in enumerate(self.accounts, FIRST_ACCOUNT))
             (self.folder / file).write_text(Path("/etc", file).read_text() + added)
         script = LAUNCH.format(host=HOST, folder=self.folder, command=self.configure())
         with self.log_file.open("wb") as log:
