@@ -114,8 +114,7 @@ int bind_inet(const File& socket, const Endpoint& endpoint) {
   return 0;
 }
 
-// A name such as localhost may also stand for an IPv6 address on a machine without IPv6, which is passed
-// over.
+// A name such as localhost may also stand for an IPv6 address where there is no IPv6, which is passed over.
 std::vector<File> bind_all(const Address& address, std::span<const Address> held) {
   std::set<Endpoint> wanted = resolve(address);
   const std::size_t covered = std::erase_if(wanted, [&](const Endpoint& endpoint) {
@@ -143,8 +142,8 @@ Peer identify(const File& socket, const Endpoint& other_end) {
   }
   if (other_end.address().is_v4()) return {.ip = other_end.address().to_string()};
   const ip::address_v6 host(other_end.address().to_v6().to_bytes());  // without its scope
-  return {.ip =
-              host.is_v4_mapped() ? ip::make_address_v4(ip::v4_mapped, host).to_string() : host.to_string()};
+  if (host.is_v4_mapped()) return {.ip = ip::make_address_v4(ip::v4_mapped, host).to_string()};
+  return {.ip = host.to_string()};
 }
 
 }  // namespace

@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 
+from rigs.accounts import as_account, hand_over
 from rigs.junkd import BINARY
 from rigs.machine import REPOSITORY, accepts, free_address, port_of, wait_for
 from rigs.made_up_mail import header_values
@@ -69,6 +70,17 @@ def test_a_start_after_a_crash_replaces_the_stale_sockets(trained, scratch, mail
     trained.start().kill()
     assert (scratch / "milter.sock").exists()
     assert scan(trained.start().milter, mail.spam()).flag == "YES"
+
+
+def test_a_daemon_outside_socket_group_lets_postfix_in_and_the_doctor_agrees(trained, scratch, mail):
+    hand_over(trained.state, "nobody")
+    trained.state.chmod(0o711)
+    trained.configure(milter=f"unix:{trained.state}/milter.sock", socket_group="postfix")
+    trained.start(**as_account("nobody", scratch))
+    with Postfix(scratch, trained.milter) as postfix:
+        assert header_values(postfix.deliver(mail.spam()), "X-Spam-Flag") == ["YES"]
+        findings = trained.run("doctor", "--postfix-config", postfix.etc, check=False).stdout.decode()
+    assert "names junkd as a milter" in findings and "milter.sock" not in findings
 
 
 def test_health_needs_a_running_daemon(trained):

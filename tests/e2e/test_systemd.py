@@ -90,7 +90,8 @@ def test_a_start_opens_every_enabled_socket(host, mail):
 
 
 def test_an_upgrade_revives_sockets_that_were_enabled_before(host, deb, mail):
-    host.run("ln -s /usr/lib/systemd/system/junkd-{spamd,http}.socket /etc/systemd/system/sockets.target.wants")
+    host.run("ln -s /usr/lib/systemd/system/junkd-{spamd,http}.socket "
+             "/etc/systemd/system/sockets.target.wants")
     host.install(deb)
     assert_doors_answer(mail)
 

@@ -18,7 +18,7 @@ T = TypeVar("T")
 REPOSITORY = Path(__file__).resolve().parents[3]
 PATIENCE = 60.0  # seconds; only a failing test waits this long
 
-# The network in which the tests began, for `nsenter --net=`: a download needs it, also inside private_network().
+# The network in which the tests began, for `nsenter --net=`: downloads need it, also in private_network().
 USUAL_NETWORK = f"/proc/{os.getpid()}/fd/{os.open('/proc/self/ns/net', os.O_RDONLY)}"
 
 _ports_given: set[int] = set()

@@ -46,7 +46,8 @@ class Systemd(Debian13):
     def install(self, package: Path) -> None:
         """The package may be for another release of Debian, whose libraries it then brings along."""
         self.lend_libraries(BINARY)
-        self.run("cat >/run/new.deb; dpkg --force-depends --install /run/new.deb 2>&1", stdin=package.read_bytes())
+        self.run("cat >/run/new.deb; dpkg --force-depends --install /run/new.deb 2>&1",
+                 stdin=package.read_bytes())
 
     def configure(self, **settings: object) -> None:
         """Replaces junkd.toml."""
@@ -70,4 +71,4 @@ class Systemd(Debian13):
         finally:
             os.kill(self.pid, signal.SIGKILL)
             self._holder.communicate(timeout=PATIENCE)
-            subprocess.run(["unshare", "--mount", "sh", "-ec", REMOVE_BRANCH.format(name=self._name)], check=True)
+            subprocess.check_call(["unshare", "--mount", "sh", "-ec", REMOVE_BRANCH.format(name=self._name)])
