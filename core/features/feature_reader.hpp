@@ -1,18 +1,23 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/features/features.hpp"
+#include "core/identity/identity.hpp"
 
 namespace junkd {
 
-// Names a message by its content. It survives delivery (line ends, folding, added and rewritten headers,
-// our own tags), and two messages that only share a Message-ID get different ones.
-using MessageId = std::array<std::uint8_t, 16>;
+// What a lesson needs of a message. Look it up under `id`, then under `former_id`; file it under `id`.
+struct Reading {
+  MessageId id{};
+  std::optional<MessageId> former_id;  // what junkd 0.1.0 called the message, if that was something else
+  std::shared_ptr<const Features> features;
+};
 
 // Features with the token that each one stands for, as valid UTF-8 and in the order of `hashes`.
 struct NamedFeatures {
@@ -36,6 +41,7 @@ class FeatureReader {
   [[nodiscard]] Features read(std::string_view message) const;
   [[nodiscard]] NamedFeatures read_with_names(std::string_view message) const;
   [[nodiscard]] MessageId identify(std::string_view message) const;
+  [[nodiscard]] Reading read_lesson(std::string_view message) const;
 
  private:
   Options options_;

@@ -1,6 +1,7 @@
 #include "core/features/header_features.hpp"
 
 #include "core/features/tokens.hpp"
+#include "core/identity/delivery_marks.hpp"
 #include "core/mail/header_block.hpp"
 #include "core/mail/text_search.hpp"
 
@@ -45,6 +46,13 @@ bool holds_time_of_day(std::string_view value) {
     }
   }
   return false;
+}
+
+// The charset of raw bytes in the headers, which mail clients take to be that of the text.
+std::string_view header_charset(const SplitMessage& message) {
+  const auto part =
+      std::ranges::find_if(message.parts, [](const Part& p) { return !p.content.charset.empty(); });
+  return part == message.parts.end() ? std::string_view() : part->content.charset;
 }
 
 class HeaderReading {
@@ -122,7 +130,8 @@ class HeaderReading {
 
   // Tagging gives a message without a subject one, so an empty subject counts as none.
   void read_subject(std::string_view value) {
-    const auto subject = senders_subject(value, charset_, options_.subject_tag);
+    const auto decoded = decode_header(value, charset_);
+    const auto subject = without_filter_tags(decoded, options_.subject_tag);
     if (subject.empty()) return;
     read_name("Subject");
     const auto source = features_.source(Field::subject);
@@ -223,16 +232,6 @@ void add_header_features(FeatureSet& features, const SplitMessage& message,
   HeaderReading reading(features, header_charset(message), options);
   HeaderCursor cursor(message.headers(message.parts.front()));
   while (const auto header = cursor.next()) reading.read(*header);
-}
-
-std::string_view header_charset(const SplitMessage& message) {
-  const auto part =
-      std::ranges::find_if(message.parts, [](const Part& p) { return !p.content.charset.empty(); });
-  return part == message.parts.end() ? std::string_view() : part->content.charset;
-}
-
-std::string senders_subject(std::string_view value, std::string_view charset, std::string_view own_tag) {
-  return std::string(without_filter_tags(decode_header(value, charset), own_tag));
 }
 
 }  // namespace junkd

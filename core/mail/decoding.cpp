@@ -3,7 +3,6 @@
 #include <gmime/gmime.h>
 
 #include <array>
-#include <cerrno>
 #include <iterator>
 #include <map>
 #include <memory>
@@ -22,11 +21,6 @@ constexpr std::size_t max_open_converters = 64;  // for each thread
 template <typename T>
 using Object = std::unique_ptr<T, decltype([](void* object) { g_object_unref(object); })>;
 using GlibText = std::unique_ptr<char, decltype([](char* text) { g_free(text); })>;
-
-void start_gmime() {
-  static std::once_flag once;
-  std::call_once(once, g_mime_init);
-}
 
 // Mail clients read these labels as the supersets that senders really use (WHATWG Encoding, section 4.2).
 std::string_view superset_of(std::string_view label) {
@@ -55,75 +49,25 @@ std::string_view superset_of(std::string_view label) {
   return found == supersets.end() ? label : found->second;
 }
 
-struct Converter {
+struct Charset {
   std::string name = "utf-8";
-  std::unique_ptr<void, decltype([](void* open) { iconv_close(open); })> descriptor;  // none for UTF-8
+  Converter converter;  // none for UTF-8
 };
 
 // Opening a converter loads a shared library, so each thread keeps the ones that it has used.
-const Converter& converter_for(std::string_view label) {
-  thread_local std::map<std::string, Converter> converters;
-  if (converters.size() > max_open_converters) converters.clear();
-  const auto [entry, is_new] = converters.try_emplace(ascii::lower(label.substr(0, max_label_size)));
+const Charset& charset_for(std::string_view label) {
+  thread_local std::map<std::string, Charset> charsets;
+  if (charsets.size() > max_open_converters) charsets.clear();
+  const auto [entry, is_new] = charsets.try_emplace(ascii::lower(label.substr(0, max_label_size)));
   if (!is_new) return entry->second;
 
   const std::string name(superset_of(entry->first));
   const bool is_plain_name =
       std::ranges::all_of(name, [](char c) { return is_alphanumeric(c) || c == '-' || c == '_'; });
   if (!name.empty() && is_plain_name && name != "utf-8") {
-    iconv_t descriptor = iconv_open("UTF-8", name.c_str());
-    if (reinterpret_cast<std::intptr_t>(descriptor) != -1) {
-      entry->second.name = name;
-      entry->second.descriptor.reset(descriptor);
-    }
+    if (Converter converter(name); converter) entry->second = {name, std::move(converter)};
   }
   return entry->second;
-}
-
-void append_latin1(char byte, std::string& text) {
-  if (byte != '\0') append_character(static_cast<unsigned char>(byte), text);
-}
-
-std::string_view valid_prefix(std::string_view bytes) {
-  std::size_t size = 0;
-  while ((size += plain_prefix_size(bytes.substr(size))) < bytes.size()) {
-    auto rest = bytes.substr(size);
-    if (take_character(rest) <= 0) break;
-    size = bytes.size() - rest.size();
-  }
-  return bytes.substr(0, size);
-}
-
-std::string made_valid(std::string_view bytes) {
-  std::string text;
-  while (true) {
-    const auto valid = valid_prefix(bytes);
-    text += valid;
-    if (valid.size() == bytes.size()) return text;
-    append_latin1(bytes[valid.size()], text);
-    bytes.remove_prefix(valid.size() + 1);
-  }
-}
-
-void convert(iconv_t descriptor, std::string_view bytes, std::string& text) {
-  iconv(descriptor, nullptr, nullptr, nullptr, nullptr);
-  text.clear();
-  char* in = const_cast<char*>(bytes.data());
-  std::size_t in_left = bytes.size();
-  std::array<char, 4096> block;
-  // Some converters hold a letter back in case an accent follows; a last call without input releases it.
-  for (bool flushed = false; !flushed;) {
-    flushed = in_left == 0;
-    char* out = block.data();
-    std::size_t out_left = block.size();
-    const auto result = iconv(descriptor, flushed ? nullptr : &in, &in_left, &out, &out_left);
-    const bool stuck = result == static_cast<std::size_t>(-1) && errno != E2BIG && in_left > 0;
-    text.append(block.data(), out);
-    if (stuck) {
-      append_latin1(*in++, text);
-      --in_left;
-    }
-  }
 }
 
 // Whether the label alone shows that ASCII bytes stand for themselves, as they do not in UTF-7 or ISO 2022.
@@ -131,21 +75,9 @@ bool extends_ascii(std::string_view charset) {
   return charset.starts_with("iso-8859") || charset.starts_with("windows-125");
 }
 
-// A header value on one line and without NUL, as GMime wants it.
-std::string unfolded(std::string_view value) {
-  std::string line;
-  line.reserve(value.size());
-  for (value = ascii::trim(value); !value.empty();) {
-    const auto piece = take_until(value, '\n');
-    line += piece.substr(0, piece.size() - (piece.ends_with('\r') ? 1 : 0));
-  }
-  std::ranges::replace_if(line, [](char c) { return c == '\r' || c == '\0'; }, ' ');
-  return line;
-}
-
 // GMime remembers every charset label that it is shown until the process ends, so it is shown only real ones.
 std::string_view real_label(std::string_view label) {
-  return converter_for(ascii::trim(label.substr(0, label.find('*')), "\" ")).name;
+  return charset_for(ascii::trim(label.substr(0, label.find('*')), "\" ")).name;
 }
 
 // RFC 2047 words with real labels. One that never ends is defused: GMime would search for each one's end.
@@ -234,6 +166,11 @@ TransferEncoding encoding_named(std::string_view value) {
 
 }  // namespace
 
+void start_gmime() {
+  static std::once_flag once;
+  std::call_once(once, g_mime_init);
+}
+
 ContentInfo read_content_info(std::string_view headers) {
   ContentInfo info;
   int types = 0;
@@ -280,8 +217,8 @@ std::string_view undo_transfer_encoding(std::string_view body, TransferEncoding 
 
 std::string_view to_utf8(std::string_view bytes, std::string_view charset, std::string& storage) {
   if (!extends_ascii(charset) || !is_ascii(bytes)) {
-    if (const auto& converter = converter_for(charset); converter.descriptor) {
-      convert(converter.descriptor.get(), bytes, storage);
+    if (const auto& converter = charset_for(charset).converter; converter) {
+      converter.convert(bytes, storage);
       bytes = storage;
     }
   }
@@ -308,8 +245,7 @@ std::string decode_header(std::string_view value, std::string_view charset) {
   start_gmime();
   const std::unique_ptr<GMimeParserOptions, decltype(&g_mime_parser_options_free)> options(
       g_mime_parser_options_new(), g_mime_parser_options_free);
-  std::array<const char*, 4> fallbacks = {"utf-8", converter_for(charset).name.c_str(), "iso-8859-1",
-                                          nullptr};
+  std::array<const char*, 4> fallbacks = {"utf-8", charset_for(charset).name.c_str(), "iso-8859-1", nullptr};
   g_mime_parser_options_set_fallback_charsets(options.get(), fallbacks.data());
   const GlibText decoded(g_mime_utils_header_decode_text(options.get(), with_safe_words(line).c_str()));
   return made_valid(ascii::trim(decoded.get()));

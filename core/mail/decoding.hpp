@@ -19,6 +19,9 @@ struct ContentInfo {
   bool repeats_type = false;
 };
 
+// To be called before GMime is used directly. The functions here see to it themselves.
+void start_gmime();
+
 ContentInfo read_content_info(std::string_view headers);
 
 // The next two return either their input or a view of `storage`, which they overwrite.

@@ -46,6 +46,18 @@ std::optional<Header> HeaderCursor::next() {
   return Header{name, value, whole};
 }
 
+std::string unfolded(std::string_view value) {
+  std::string line;
+  line.reserve(value.size());
+  for (value = ascii::trim(value); !value.empty();) {
+    const auto piece = take_until(value, '\n');
+    line += piece.substr(0, piece.size() - (piece.ends_with('\r') ? 1 : 0));
+  }
+  std::ranges::replace_if(
+      line, [](char c) { return c == '\r' || c == '\0'; }, ' ');
+  return line;
+}
+
 std::string decode_header(std::string_view value) { return decode_header(value, {}); }
 
 bool looks_like_mail(std::string_view bytes) {

@@ -31,6 +31,9 @@ class HeaderCursor {
   std::string_view rest_;
 };
 
+// A header value on one line and without NUL, as GMime wants it.
+std::string unfolded(std::string_view value);
+
 // A header value for people: unfolded, trimmed, RFC 2047 words decoded, always valid UTF-8.
 std::string decode_header(std::string_view value);
 

@@ -3,7 +3,7 @@
 #include <cstddef>
 
 // How much of a message is read. Past a limit the message still gets a verdict, on what was read.
-// These shape the stored features, so a change needs a new feature_format.
+// These shape the stored features, and the identity of each message that reaches one (part_splitter.hpp).
 namespace junkd::limits {
 
 constexpr std::size_t kib = 1024;

@@ -51,6 +51,9 @@ struct SplitMessage {
 // would need all of it at once. It keeps the sender's headers and both ends of each body (limits.hpp), and
 // puts a digest where it leaves something out. As in mail clients, an outer boundary closes the parts inside
 // it.
+//
+// A message's identity is a hash of the kept body, so what split() leaves out by default is a stored format.
+// To read more of a part, ask for it as `AttachedMessages::whole` does, and leave the default as it is.
 class PartSplitter {
  public:
   enum class AttachedMessages : std::uint8_t { as_text, whole };

@@ -20,10 +20,4 @@ class SenderHeaders {
   bool past_own_hops_ = false;
 };
 
-// Whether a Message-ID has the form that Postfix, Sendmail or Exim gives to mail that has none.
-bool is_made_by_server(std::string_view message_id);
-
-// A decoded subject without the marks that filters put before it, such as "[SPAM]", and without `own_tag`.
-std::string_view without_filter_tags(std::string_view subject, std::string_view own_tag);
-
 }  // namespace junkd

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -25,5 +26,30 @@ inline void append_character(char32_t character, std::string& text) {
   U8_APPEND_UNSAFE(bytes, size, character);
   for (std::size_t i = 0; i < size; ++i) text += bytes[i];
 }
+
+// The longest start of `bytes` that is UTF-8 without NUL.
+std::string_view valid_prefix(std::string_view bytes);
+
+// A byte that is not UTF-8 stands for its Latin-1 character, and NUL is left out. Identities rest on this.
+std::string made_valid(std::string_view bytes);
+
+// Turns one charset into UTF-8, with iconv. For one thread at a time.
+class Converter {
+ public:
+  Converter() = default;
+  explicit Converter(const std::string& charset);
+
+  // Whether iconv knows the charset. Only then can it convert.
+  explicit operator bool() const { return descriptor_ != nullptr; }
+
+  // Overwrites `text`. A byte that does not decode stands for its Latin-1 character.
+  void convert(std::string_view bytes, std::string& text) const;
+
+ private:
+  struct Close {
+    void operator()(void* descriptor) const;
+  };
+  std::unique_ptr<void, Close> descriptor_;
+};
 
 }  // namespace junkd

@@ -19,17 +19,10 @@ constexpr std::size_t messages_at_once = 512;
 // A scratch model has no secrets, and a fixed seed makes runs repeatable.
 constexpr std::uint64_t scratch_seed = 0;
 
-struct Reading {
-  MessageId id{};
-  std::shared_ptr<const Features> features;
-};
-
 std::vector<Reading> read_all(std::span<const StoredMessage> messages, const FeatureReader& reader) {
   std::vector<Reading> readings(messages.size());
-  for_each_in_parallel(messages.size(), [&](std::size_t i) {
-    const std::string message = messages[i].read();
-    readings[i] = {reader.identify(message), std::make_shared<const Features>(reader.read(message))};
-  });
+  for_each_in_parallel(messages.size(),
+                       [&](std::size_t i) { readings[i] = reader.read_lesson(messages[i].read()); });
   return readings;
 }
 
@@ -79,7 +72,7 @@ int eval(const Arguments& arguments) {
     for (std::size_t played = 0; played < messages.size(); progress.show(played)) {
       const std::vector<Reading> readings = next.get();
       next = read_from(played + readings.size());
-      for (const auto& [id, features] : readings) {
+      for (const auto& [id, former_id, features] : readings) {
         if (const auto scored = trial.play(id, features, messages[played++].label)) trials.push_back(*scored);
       }
     }
