@@ -5,10 +5,10 @@
 #include <span>
 
 #include "core/evaluation/online_trial.hpp"
-#include "core/learning/mixing.hpp"
 #include "daemon/cli/commands.hpp"
 #include "daemon/cli/eval_report.hpp"
 #include "daemon/cli/progress.hpp"
+#include "daemon/cli/sorted_mail.hpp"
 #include "daemon/net/parallel.hpp"
 #include "daemon/service/live_state.hpp"
 
@@ -19,24 +19,13 @@ constexpr std::size_t messages_at_once = 512;
 // A scratch model has no secrets, and a fixed seed makes runs repeatable.
 constexpr std::uint64_t scratch_seed = 0;
 
+// One that cannot be read has no features.
 std::vector<Reading> read_all(std::span<const StoredMessage> messages, const FeatureReader& reader) {
   std::vector<Reading> readings(messages.size());
-  for_each_in_parallel(messages.size(),
-                       [&](std::size_t i) { readings[i] = reader.read_lesson(messages[i].read()); });
+  for_each_in_parallel(messages.size(), [&](std::size_t i) {
+    if (const auto message = messages[i].try_to_read()) readings[i] = reader.read_lesson(*message);
+  });
   return readings;
-}
-
-// An index gives the order of arrival. Sorted folders have none, so they are mixed.
-std::vector<StoredMessage> in_order_of_arrival(const Arguments& arguments) {
-  FoundMail found = named_mail(arguments);
-  std::fputs(describe(found.skipped).c_str(), stderr);
-  if (!arguments.index.empty()) return std::move(found.messages);
-  PerLabel<std::vector<StoredMessage>> sorted;
-  for (StoredMessage& message : found.messages) {
-    if (!message.is_mail) throw Error(Fault::bad_data, message.path + " is not mail");
-    sorted[message.label].push_back(std::move(message));
-  }
-  return mix_classes(std::move(sorted));
 }
 
 }  // namespace
@@ -48,7 +37,10 @@ int eval(const Arguments& arguments) {
   }
   if (!is_open_probability(recommended_threshold(arguments.cost)))
     throw Error(Fault::usage, "--cost must be a number above 0");
-  const std::vector<StoredMessage> messages = in_order_of_arrival(arguments);
+  const SortedMail mail = sorted_mail(arguments, settings);
+  if (mail.not_mail) throw Error(Fault::bad_data, *mail.not_mail + " is not mail");
+  std::fputs(describe(mail.skipped).c_str(), stderr);
+  const std::vector<StoredMessage>& messages = mail.messages;
   if (messages.size() <= arguments.warmup) {
     throw Error(Fault::bad_data,
                 fmt::format("nothing is left to score: there are {} messages and the warm-up takes {}",
@@ -66,6 +58,7 @@ int eval(const Arguments& arguments) {
     return std::async(std::launch::async, read_all, some, std::cref(reader));
   };
   std::vector<Trial> trials;
+  std::vector<SkippedFile> unreadable;
   {
     const Progress progress(messages.size());
     auto next = read_from(0);
@@ -73,10 +66,17 @@ int eval(const Arguments& arguments) {
       const std::vector<Reading> readings = next.get();
       next = read_from(played + readings.size());
       for (const auto& [id, former_id, features] : readings) {
-        if (const auto scored = trial.play(id, features, messages[played++].label)) trials.push_back(*scored);
+        const StoredMessage& message = messages[played++];
+        if (!features) {
+          unreadable.push_back(message.as_unreadable());
+        } else if (const auto scored = trial.play(id, features, message.label)) {
+          trials.push_back(*scored);
+        }
       }
     }
   }
+  std::fputs(describe(unreadable).c_str(), stderr);
+  if (trials.empty()) throw Error(Fault::bad_data, "nothing is left to score: the mail cannot be read");
 
   if (arguments.scores) {
     for (const Trial& scored : trials) fmt::print("{} {}\n", name_of(scored.label), scored.log_odds);

@@ -122,6 +122,7 @@ class CommandLine {
     CLI::App& training = add("train", "Learn a body of sorted mail", train);
     add_sorted_mail(training);
     add_user(training, "Teach only for this user");
+    add_json(training);
 
     CLI::App& learning = add("learn", "Correct the filter, or take a lesson back", learn);
     learning.add_option("lesson", arguments_.lesson, "What the mail is")

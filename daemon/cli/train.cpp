@@ -1,13 +1,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <future>
+#include <map>
 #include <span>
 
-#include "core/learning/mixing.hpp"
-#include "daemon/cli/commands.hpp"
 #include "daemon/cli/progress.hpp"
+#include "daemon/cli/sorted_mail.hpp"
+#include "daemon/cli/train_report.hpp"
 #include "daemon/doors/control/client.hpp"
+#include "daemon/mailboxes/sorted_folders.hpp"
 #include "daemon/net/parallel.hpp"
 
 namespace junkd::cli {
@@ -18,20 +21,29 @@ constexpr std::size_t messages_per_read = 128;
 constexpr std::size_t messages_per_request = 1024;
 constexpr std::size_t bytes_per_request = 8U << 20U;
 
-// Reads messages a little ahead of need, on all cores, and hands them out in requests.
+struct Portion {
+  TeachRequest request{.training = true};
+  std::vector<const StoredMessage*> sources;  // of its items
+};
+
+// Reads messages a little ahead of need, on all cores, and hands them out in requests. Reading ahead is also
+// how a request is known to be the last, even if the files after it have gone.
 class RequestReader {
  public:
   explicit RequestReader(std::span<const StoredMessage> messages) : unread_(messages) {}
 
-  TeachRequest next() {
-    TeachRequest request{.training = true};
+  Portion next() {
+    Portion portion;
     for (std::size_t bytes = 0;
-         bytes < bytes_per_request && request.items.size() < messages_per_request && has_more();) {
-      bytes += request.items.emplace_back(std::move(ready_.back())).message.size();
+         bytes < bytes_per_request && portion.sources.size() < messages_per_request && has_more();) {
+      auto& [source, message] = ready_.back();
+      bytes += message.size();
+      portion.request.items.push_back({std::move(message), source->label});
+      portion.sources.push_back(source);
       ready_.pop_back();
     }
-    request.more_follows = has_more();
-    return request;
+    portion.request.more_follows = has_more();
+    return portion;
   }
 
   std::vector<SkippedFile> unreadable;
@@ -41,19 +53,13 @@ class RequestReader {
     while (ready_.empty() && !unread_.empty()) {
       const auto some = unread_.first(std::min(messages_per_read, unread_.size()));
       unread_ = unread_.subspan(some.size());
-      std::vector<TeachRequest::Item> items(some.size());
-      for_each_in_parallel(some.size(), [&](std::size_t i) {
-        try {
-          items[i] = {some[i].read(), some[i].label};
-        } catch (const Error&) {
-          items[i].label.reset();  // as when a mail client has renamed it since
-        }
-      });
+      std::vector<std::optional<std::string>> messages(some.size());
+      for_each_in_parallel(some.size(), [&](std::size_t i) { messages[i] = some[i].try_to_read(); });
       for (std::size_t i = some.size(); i-- > 0;) {
-        if (items[i].label) {
-          ready_.push_back(std::move(items[i]));
+        if (auto& message = messages[i]) {
+          ready_.emplace_back(&some[i], std::move(*message));
         } else {
-          unreadable.push_back({some[i].name(), "cannot be read"});
+          unreadable.push_back(some[i].as_unreadable());
         }
       }
     }
@@ -61,84 +67,85 @@ class RequestReader {
   }
 
   std::span<const StoredMessage> unread_;
-  std::vector<TeachRequest::Item> ready_;  // last first
+  std::vector<std::pair<const StoredMessage*, std::string>> ready_;  // last first
 };
 
-struct Summary {
-  std::int64_t batch = 0;
-  PerLabel<std::size_t> learnt;
-  std::size_t known = 0;
-  std::size_t relabelled = 0;
+using Taught = std::vector<std::pair<MessageId, const StoredMessage*>>;
 
-  void add(const TeachRequest& request, const TeachReport& report) {
-    batch = report.batch;
-    for (std::size_t i = 0; i < report.items.size(); ++i) {
-      const LessonOutcome outcome = report.items[i].outcome;
-      ++(outcome == LessonOutcome::already_known ? known : learnt[*request.items[i].label]);
-      if (outcome == LessonOutcome::relabelled) ++relabelled;
-    }
+// A suspect from an earlier run has no path, and one with several copies has each of theirs.
+std::vector<TrainReport::NamedSuspect> name_suspects(std::span<const Suspect> suspects,
+                                                     const Taught& taught) {
+  std::map<std::pair<MessageId, Label>, double> posteriors;
+  for (const Suspect& suspect : suspects) posteriors[{suspect.message, suspect.label}] = suspect.posterior;
+  std::vector<TrainReport::NamedSuspect> named;
+  for (const auto& [id, source] : taught) {
+    if (const auto found = posteriors.find({id, source->label}); found != posteriors.end())
+      named.push_back({source->name(), source->label, found->second});
   }
-  [[nodiscard]] std::size_t total() const { return learnt.ham + learnt.spam + known; }
-};
+  std::ranges::stable_sort(named, {}, [](const TrainReport::NamedSuspect& suspect) {
+    return suspect.label == Label::spam ? suspect.posterior : 1 - suspect.posterior;
+  });
+  return named;
+}
 
-Summary teach_all(Client& client, RequestReader& reader, const std::string& user, const Progress& progress) {
-  Summary summary;
-  for (TeachRequest request = reader.next(); !request.items.empty();) {
+TeachReport teach(Client& client, const TeachRequest& request, std::size_t taught_before) {
+  try {
+    return client.teach(request);
+  } catch (const Error& error) {
+    if (taught_before == 0) throw;
+    throw Error(error.fault(),
+                fmt::format("{}; the first {} messages are learnt, and it is safe to run this again",
+                            error.what(), taught_before));
+  }
+}
+
+TrainReport teach_all(Client& client, SortedMail mail, const std::string& user) {
+  const Progress progress(mail.messages.size());
+  RequestReader reader(mail.messages);
+  TrainReport report{.skipped = std::move(mail.skipped)};
+  Taught taught;
+  for (Portion portion = reader.next(); !portion.sources.empty();) {
     // Learning is mostly one thread's work, so the next request is read meanwhile.
     auto next = std::async(std::launch::async, [&] { return reader.next(); });
-    request.user = user;
-    request.batch = summary.batch;
-    try {
-      summary.add(request, client.teach(request));
-    } catch (const Error& error) {
-      if (summary.total() == 0) throw;
-      throw Error(error.fault(),
-                  fmt::format("{}; the first {} messages are learnt, and it is safe to run this again",
-                              error.what(), summary.total()));
+    portion.request.user = user;
+    portion.request.batch = report.batch.value_or(0);
+    const TeachReport reply = teach(client, portion.request, taught.size());
+    report.batch = reply.batch;
+    report.expired += reply.expired;
+    for (std::size_t i = 0; i < reply.items.size(); ++i) {
+      const LessonOutcome outcome = reply.items[i].outcome;
+      ++(outcome == LessonOutcome::already_known ? report.known : report.learnt[portion.sources[i]->label]);
+      if (outcome == LessonOutcome::relabelled) ++report.relabelled;
+      taught.emplace_back(reply.items[i].message, portion.sources[i]);
     }
-    progress.show(summary.total());
-    request = next.get();
+    if (!portion.request.more_follows) report.suspects = name_suspects(reply.suspects, taught);
+    progress.show(taught.size());
+    portion = next.get();
   }
-  return summary;
+  std::ranges::move(reader.unreadable, std::back_inserter(report.skipped));
+  report.model = client.status();
+  return report;
 }
 
 }  // namespace
 
 int train(const Arguments& arguments) {
   const Settings settings = load_settings(arguments.settings);
-  FoundMail found = named_mail(arguments);
-  PerLabel<std::vector<StoredMessage>> sorted;
-  std::string named_but_not_mail;
-  for (StoredMessage& message : found.messages) {
-    if (message.is_mail) {
-      sorted[message.label].push_back(std::move(message));
-      continue;
-    }
-    found.skipped.push_back({message.path, "not mail"});
-    if (arguments.index.empty()) named_but_not_mail = message.path;
-  }
-  const std::vector<StoredMessage> messages = mix_classes(std::move(sorted));
-  if (messages.empty()) {
-    fmt::print("{}", describe(found.skipped));
-    throw Error(Fault::bad_data, named_but_not_mail.empty() ? "there is no mail to learn in what was named"
-                                                            : named_but_not_mail + " is not mail");
+  SortedMail mail = sorted_mail(arguments, settings);
+  const std::optional<std::string> not_mail = mail.not_mail;
+  // A mailbox that nobody has opened yet is no mistake.
+  if (mail.messages.empty() &&
+      std::ranges::count(mail.skipped, unread_where_delivered, &SkippedFile::reason) == 0) {
+    std::fputs(describe(mail.skipped).c_str(), arguments.json ? stderr : stdout);
+    throw Error(Fault::bad_data,
+                not_mail ? *not_mail + " is not mail" : "there is no mail to learn in what was named");
   }
 
   Client client(settings, Service::Role::writer);
-  RequestReader reader(messages);
-  const Summary summary = teach_all(client, reader, arguments.user.value_or(""), Progress(messages.size()));
-  std::ranges::move(reader.unreadable, std::back_inserter(found.skipped));
-
-  fmt::print("Learnt {} spam and {} ham as batch {}.\n", summary.learnt.spam, summary.learnt.ham,
-             summary.batch);
-  if (summary.relabelled > 0) fmt::print("Of those, {} had the other label before.\n", summary.relabelled);
-  if (summary.known > 0) fmt::print("Skipped {} (already learnt).\n", summary.known);
-  fmt::print("{}", describe(found.skipped));
-  const Status status = client.status();
-  fmt::print("The model has {} spam and {} ham lessons, and is {}.\n", status.spam_lessons,
-             status.ham_lessons, status.ready ? "ready" : "not ready: it " + status.lacks);
-  if (!named_but_not_mail.empty())
-    throw Error(Fault::bad_data, named_but_not_mail + " is not mail; the rest was learnt");
+  const TrainReport report = teach_all(client, std::move(mail), arguments.user.value_or(""));
+  fmt::print("{}", arguments.json ? train_report_json(report)
+                                  : train_report_text(report, arguments.user.has_value()));
+  if (not_mail) throw Error(Fault::bad_data, *not_mail + " is not mail; the rest was learnt");
   return EX_OK;
 }
 

@@ -24,9 +24,11 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t piece_size = 64U << 10U;
 constexpr std::size_t first_look_size = 8U << 10U;
+constexpr std::size_t largest_headers = 256U << 10U;
 constexpr std::size_t largest_index = 1U << 30U;
 constexpr std::size_t largest_whole_message = 128U << 20U;
 constexpr int deepest_folder = 20;
+constexpr const char* unreadable = "cannot be read";
 
 // Calls `take` with each piece of the next `size` bytes.
 void read_pieces(const File& file, std::size_t size, const auto& take) {
@@ -59,6 +61,12 @@ std::string read_message(const File& file, std::size_t size, Extent extent) {
 File standard_input() { return {::dup(STDIN_FILENO), "standard input"}; }
 
 std::string reopenable_name(const File& file) { return fmt::format("/proc/self/fd/{}", file.descriptor()); }
+
+File open_at_start(const StoredMessage& message) {
+  File file(message.copy ? reopenable_name(*message.copy) : message.path, O_RDONLY);
+  if (message.offset > 0) file.seek(message.offset);
+  return file;
+}
 
 std::shared_ptr<const File> copy_of_pipe(const File& pipe) {
   auto copy = std::make_shared<const File>(::memfd_create("mail", MFD_CLOEXEC), pipe.path());
@@ -120,7 +128,7 @@ FoundMail find_in_entry(const fs::directory_entry& entry, Label label, int depth
     if (found.messages.front().is_mail) return found;
     return skip(path, entry.file_size() == 0 ? "empty" : "not mail");
   } catch (const std::runtime_error&) {
-    return skip(path, "cannot be read");
+    return skip(path, unreadable);
   }
 }
 
@@ -170,12 +178,30 @@ FoundMail find_at(const MailPath& named) {
 std::string StoredMessage::name() const { return number == 0 ? path : fmt::format("{}:{}", path, number); }
 
 std::string StoredMessage::read(Extent extent) const {
-  const File file(copy ? reopenable_name(*copy) : path, O_RDONLY);
-  if (offset > 0) file.seek(offset);
-  std::string message = read_message(file, size, extent);
+  std::string message = read_message(open_at_start(*this), size, extent);
   if (from_mbox) return unescape_from_lines(std::move(message));
   return message;
 }
+
+std::string StoredMessage::read_headers() const {
+  const File file = open_at_start(*this);
+  std::string start;
+  const bool more = file.read(start, std::min(size, first_look_size)) == first_look_size;
+  start.erase(0, start.size() - without_leading_blanks(start).size());
+  if (more && start.find("\n\n") == std::string::npos && start.find("\n\r\n") == std::string::npos)
+    file.read(start, std::min(size, largest_headers) - first_look_size);
+  return start;
+}
+
+std::optional<std::string> StoredMessage::try_to_read() const {
+  try {
+    return read();
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+SkippedFile StoredMessage::as_unreadable() const { return {name(), unreadable}; }
 
 FoundMail find_mail(const std::vector<MailPath>& paths) {
   std::vector<FoundMail> parts(paths.size());

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,11 @@ struct MailPath {
 // How much of a message to hold in memory. Even `whole` stops at 128 MiB.
 enum class Extent : std::uint8_t { what_is_read, whole };
 
+struct SkippedFile {
+  std::string path;
+  std::string reason;  // one of a few, so that they can be counted
+};
+
 struct StoredMessage {
   std::string path;
   Label label = Label::ham;
@@ -35,13 +41,14 @@ struct StoredMessage {
   // The path, and the number if there is one.
   [[nodiscard]] std::string name() const;
 
-  // Any thread may call it. Throws Error.
+  // Any thread may call these. They throw Error.
   [[nodiscard]] std::string read(Extent extent = Extent::what_is_read) const;
-};
+  [[nodiscard]] std::string read_headers()
+      const;  // perhaps with the start of the body; about 256 KiB at most
 
-struct SkippedFile {
-  std::string path;
-  std::string reason;  // one of a few, so that they can be counted
+  // Nothing if it cannot be read, as when a mail client has renamed it since it was found.
+  [[nodiscard]] std::optional<std::string> try_to_read() const;
+  [[nodiscard]] SkippedFile as_unreadable() const;
 };
 
 struct FoundMail {

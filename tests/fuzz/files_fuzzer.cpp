@@ -8,6 +8,7 @@
 
 #include "daemon/mailboxes/mail_source.hpp"
 #include "daemon/mailboxes/mbox.hpp"
+#include "daemon/mailboxes/sorted_folders.hpp"
 #include "daemon/service/time_text.hpp"
 #include "daemon/service/user_map.hpp"
 #include "daemon/settings/settings.hpp"
@@ -27,7 +28,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   test::error_of([&] { read_index(path); });
   test::error_of([&] { Address::parse(bytes); });
   test::error_of([&] { parse_time(bytes, time_now()); });
-  for (const StoredMessage& message : find_mail({{path}}).messages) std::ignore = message.read();
+  const FoundMail found = find_mail({{path}});
+  lessons_from_folders(found, "X-Junkd", time_now());
+  for (const StoredMessage& message : found.messages) std::ignore = message.read();
 
   MboxScanner whole;
   MboxScanner bytewise;
