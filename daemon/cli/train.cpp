@@ -82,8 +82,9 @@ std::vector<TrainReport::NamedSuspect> name_suspects(std::span<const Suspect> su
     if (const auto found = posteriors.find({id, source->label}); found != posteriors.end())
       named.push_back({source->name(), source->label, found->second});
   }
-  std::ranges::stable_sort(named, {}, [](const TrainReport::NamedSuspect& suspect) {
-    return suspect.label == Label::spam ? suspect.posterior : 1 - suspect.posterior;
+  std::ranges::sort(named, {}, [](const TrainReport::NamedSuspect& suspect) {
+    const double belief = suspect.label == Label::spam ? suspect.posterior : 1 - suspect.posterior;
+    return std::pair(belief, std::string_view(suspect.path));
   });
   return named;
 }

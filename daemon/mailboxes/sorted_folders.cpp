@@ -11,7 +11,7 @@ namespace junkd {
 namespace {
 
 struct Placed {
-  StoredMessage* message = nullptr;
+  StoredMessage* message = nullptr;  // all in one array, so that this settles ties
   std::optional<Time> date;
   double place = 0;  // between 0 and 1
 };
@@ -60,9 +60,9 @@ void put_in_order(std::vector<Placed>& all) {
              [&](const Placed& it) { return it.message->label == label && it.date.has_value() == dated; });
     }
   }
-  std::ranges::stable_sort(all, {}, [](const Placed& it) { return std::tie(it.date, it.place); });
+  std::ranges::sort(all, {}, [](const Placed& it) { return std::tie(it.date, it.place, it.message); });
   spread(all, [](const Placed& it) { return it.date.has_value(); });
-  std::ranges::stable_sort(all, {}, &Placed::place);
+  std::ranges::sort(all, {}, [](const Placed& it) { return std::tie(it.place, it.message); });
 }
 
 }  // namespace
