@@ -48,13 +48,6 @@ bool holds_time_of_day(std::string_view value) {
   return false;
 }
 
-// The charset of raw bytes in the headers, which mail clients take to be that of the text.
-std::string_view header_charset(const SplitMessage& message) {
-  const auto part =
-      std::ranges::find_if(message.parts, [](const Part& p) { return !p.content.charset.empty(); });
-  return part == message.parts.end() ? std::string_view() : part->content.charset;
-}
-
 class HeaderReading {
  public:
   HeaderReading(FeatureSet& features, std::string_view charset, const FeatureReader::Options& options)
@@ -232,6 +225,12 @@ void add_header_features(FeatureSet& features, const SplitMessage& message,
   HeaderReading reading(features, header_charset(message), options);
   HeaderCursor cursor(message.headers(message.parts.front()));
   while (const auto header = cursor.next()) reading.read(*header);
+}
+
+std::string_view header_charset(const SplitMessage& message) {
+  const auto part =
+      std::ranges::find_if(message.parts, [](const Part& p) { return !p.content.charset.empty(); });
+  return part == message.parts.end() ? std::string_view() : part->content.charset;
 }
 
 }  // namespace junkd
