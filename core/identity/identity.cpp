@@ -36,6 +36,7 @@ std::string subject_bytes(std::string_view value) {
     if (end == std::string_view::npos) break;
     std::string word(rest.substr(2, end - 2));
     std::ranges::replace(word, '_', ' ');
+    if (is_base64) word += "==";  // versions of GMime differ on a word that lacks its padding
     if (!trim_blanks(value.substr(0, at)).empty()) bytes += value.substr(0, at);
     bytes += undo_transfer_encoding(
         word, is_base64 ? TransferEncoding::base64 : TransferEncoding::quoted_printable, storage);

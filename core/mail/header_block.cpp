@@ -53,8 +53,7 @@ std::string unfolded(std::string_view value) {
     const auto piece = take_until(value, '\n');
     line += piece.substr(0, piece.size() - (piece.ends_with('\r') ? 1 : 0));
   }
-  std::ranges::replace_if(
-      line, [](char c) { return c == '\r' || c == '\0'; }, ' ');
+  std::ranges::replace_if(line, [](char c) { return c == '\r' || c == '\0'; }, ' ');
   return line;
 }
 

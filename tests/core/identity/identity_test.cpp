@@ -2,6 +2,8 @@
 
 #include "tests/core/features/reading.hpp"
 
+extern "C" int g_mime_check_version(unsigned major, unsigned minor, unsigned micro);
+
 namespace junkd::reading {
 namespace {
 
@@ -49,10 +51,8 @@ const std::vector<Pinned> pinned = {
     {"a tag inside a word", titled("=?utf-8?q?=5BSPAM=5D_Caf=C3=A9?="), "e2b64bc1f8a3352e4e6afd2212bc7c6c"},
     {"unknown tags", titled("[EXTERNAL] [Werbung] [SUSPECTED] (Spam?? Lunch"),
      "b5c591322d5c3e039e6c2f84836d2c29"},
-    {"words after padding", titled("=?utf-8?B?0J7QsdC10LQ=?=\n =?utf-8?B?INCyINGH0LDRgQ==?="),
-     "4676a7f6f93040b79aa99bc23a943571", "7d7a58490744f45d9a5b86f942fc39ee"},
-    {"ISO 2022 words", titled("=?ISO-2022-JP?B?GyRCPUVNVxsoQg==?= =?ISO-2022-JP?B?GyRCPl42YhsoQg==?="),
-     "403c244756083bba37a64da687f690d5", "05da7b933a6b9d5f9da95eb175828210"},
+    {"an ISO 2022 word", titled("=?ISO-2022-JP?B?GyRCPUVNVxsoQg==?="), "403c244756083bba37a64da687f690d5",
+     "e6d15d019e201e648ec3b66f46a72714"},
     {"raw ISO 2022", titled("\x1B$B=EMW\x1B(B", "iso-2022-jp"), "403c244756083bba37a64da687f690d5",
      "e6d15d019e201e648ec3b66f46a72714"},
     {"a KOI8 word", titled("=?koi8-r?B?78LFxA==?="), "4676a7f6f93040b79aa99bc23a943571",
@@ -107,10 +107,22 @@ TEST(Identity, OfALessonIsThatOfTheMessage) {
   }
 }
 
-TEST(Identity, SeesEveryEncodedWordOfTheSubject) {
-  const std::string first = "=?utf-8?B?0J7QsdC10LQ=?= ";
-  EXPECT_NE(reader.identify(titled(first + "=?utf-8?B?MQ==?=")),
-            reader.identify(titled(first + "=?utf-8?B?Mg==?=")));
+TEST(Identity, SeesEveryEncodedWordOfTheSubjectToItsEnd) {
+  const auto id = reader.identify(titled("Обед 1"));
+  for (const std::string last : {"IDE=", "IDE"}) {
+    EXPECT_EQ(reader.identify(titled("=?utf-8?B?0J7QsdC10LQ=?= =?utf-8?B?" + last + "?=")), id) << last;
+  }
+  EXPECT_NE(reader.identify(titled("Обед")), id);
+}
+
+// With Debian 12's GMime the release saw only the first word, and with Debian 13's both.
+TEST(Identity, FormerlyEndedWhereGMimeEndedTheSubject) {
+  const auto lesson =
+      reader.read_lesson(titled("=?ISO-2022-JP?B?GyRCPUVNVxsoQg==?= =?ISO-2022-JP?B?GyRCPl42YhsoQg==?="));
+  EXPECT_EQ(hex(lesson.id), "05da7b933a6b9d5f9da95eb175828210");
+  const bool sees_both = g_mime_check_version(3, 2, 14) != 0;
+  EXPECT_EQ(hex(lesson.former_id.value_or(lesson.id)),
+            sees_both ? "c7898829a2e71282cd7dfab6865f7cfd" : "403c244756083bba37a64da687f690d5");
 }
 
 TEST(Identity, SurvivesTaggingAndFoldingOfAnEncodedSubject) {
