@@ -48,10 +48,7 @@ std::size_t copy_checked(const fs::path& source, const fs::path& target,
     try {
       // This folds a write-ahead log into the file.
       sqlite::Database(draft).run_script("PRAGMA journal_mode = DELETE");
-      Store copy(draft, Store::Access::read);
-      const auto ledger = copy.load();
-      copy.check(*ledger);
-      lessons = ledger->book().all().size();
+      lessons = Store(draft, Store::Access::read).check();
     } catch (const Error& error) {
       if (error.fault() != Fault::bad_data) throw;
       throw Error(Fault::bad_data, fmt::format("{} is damaged, so it was not copied", source.native()));

@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstdint>
 #include <cstring>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,7 +18,7 @@
 #include "core/time.hpp"
 
 // Values as bytes, for the database and the control socket. Numbers are little-endian at their own width;
-// a string or vector is a 32-bit count and its elements; an optional is a byte and perhaps its value; an
+// a string, vector or map is a 32-bit count and its elements; an optional is a byte and perhaps its value; an
 // array is its elements; a struct is the members that Layout<T>::of() ties together.
 namespace junkd::codec {
 
@@ -61,6 +62,11 @@ class Encoder {
   void put(const std::vector<T>& values) {
     put(static_cast<std::uint32_t>(values.size()));
     for (const T& value : values) put(value);
+  }
+  template <typename Key, typename T, typename Order>
+  void put(const std::map<Key, T, Order>& values) {
+    put(static_cast<std::uint32_t>(values.size()));
+    for (const auto& [key, value] : values) (*this)(key, value);
   }
   template <typename T>
   void put(const T& record) {
@@ -120,6 +126,11 @@ class Decoder {
   template <typename T>
   void get(std::vector<T>& values) {
     for (auto count = next<std::uint32_t>(); count > 0; --count) get(values.emplace_back());
+  }
+  template <typename Key, typename T, typename Order>
+  void get(std::map<Key, T, Order>& values) {
+    for (auto count = next<std::uint32_t>(); count > 0; --count)
+      get(values.emplace_hint(values.end(), next<Key>(), T{})->second);
   }
   template <typename T>
   void get(T& record) {

@@ -15,16 +15,18 @@ std::optional<Membership> Outbox::membership() {
 void Outbox::set_membership(const Membership& membership) {
   database_.run("REPLACE INTO facts VALUES ('membership', ?)",
                 sqlite::Blob{codec::encode(membership.cluster, membership.position, membership.covered)});
-  joined_ = true;
+  size_ = size_.value_or(0);
 }
 
-void Outbox::begin() {
-  joined_ = membership().has_value();
+void Outbox::load() {
   muted_ = false;
+  size_ = membership() ? std::optional<std::size_t>(database_.integer("SELECT count(*) FROM outbox"))
+                       : std::nullopt;
 }
 
 void Outbox::note(const LessonKey& key, Time changed_at) {
-  if (!joined_ || muted_) return;
+  if (!size_ || muted_) return;
+  if (!holds(key)) ++*size_;
   database_.run("REPLACE INTO outbox (user, message, changed_at) VALUES (?, ?, ?)", key.user,
                 sqlite::blob_of(key.message), changed_at.time_since_epoch().count());
 }
@@ -46,13 +48,9 @@ bool Outbox::holds(const LessonKey& key) {
                            sqlite::blob_of(key.message)) != 0;
 }
 
-std::optional<std::size_t> Outbox::size_if_member() {
-  if (!membership()) return std::nullopt;
-  return static_cast<std::size_t>(database_.integer("SELECT count(*) FROM outbox"));
-}
-
 void Outbox::remove_through(std::int64_t serial) {
   database_.run("DELETE FROM outbox WHERE serial <= ?", serial);
+  if (size_) *size_ -= static_cast<std::size_t>(database_.integer("SELECT changes()"));
 }
 
 }  // namespace junkd

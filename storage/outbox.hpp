@@ -34,8 +34,9 @@ class Outbox {
   [[nodiscard]] std::optional<Membership> membership();
   void set_membership(const Membership& membership);
 
-  // At the start of each transaction.
-  void begin();
+  // Before any change, and again after a transaction has been rolled back.
+  void load();
+
   // Replaces what is waiting for the same lesson.
   void note(const LessonKey& key, Time changed_at);
   // For changes that come from the log itself.
@@ -43,12 +44,12 @@ class Outbox {
 
   [[nodiscard]] std::vector<Item> oldest(std::size_t most);
   [[nodiscard]] bool holds(const LessonKey& key);
-  [[nodiscard]] std::optional<std::size_t> size_if_member();
+  [[nodiscard]] std::optional<std::size_t> size() const { return size_; }  // none until it has joined
   void remove_through(std::int64_t serial);
 
  private:
   sqlite::Database& database_;
-  bool joined_ = false;
+  std::optional<std::size_t> size_;
   bool muted_ = false;
 };
 

@@ -4,36 +4,78 @@
 #include <xxhash.h>
 
 #include <algorithm>
-#include <cstring>
+#include <numeric>
 
 #include "storage/codec.hpp"
+#include "storage/records_1.hpp"
 
 namespace junkd::codec {
 
 template <>
+struct Layout<LessonKey> {
+  static auto of(auto& k) { return std::tie(k.user, k.message); }
+};
+
+template <>
 struct Layout<Teaching> {
   static auto of(auto& t) {
-    return std::tie(t.label, t.training, t.for_site, t.source, t.batch, t.at, t.fair_sample, t.overturned,
-                    t.rehearsed, t.before.by_field, t.before.familiarity, t.weights, t.seconded_weights);
+    return std::tie(t.label, t.training, t.fair_sample, t.overturned, t.calls_refit, t.source, t.batch, t.at);
   }
 };
 
+template <>
+struct Layout<Retirement> {
+  static auto of(auto& r) { return std::tie(r.expired, r.batch, r.at); }
+};
+
+// The earlier teachings follow.
 template <>
 struct Layout<Lesson> {
   static auto of(auto& l) {
-    return std::tie(l.key.user, l.key.message, l.changed_at, l.min_hash.minima, l.sizes, l.features_kept,
-                    l.teaching, l.earlier);
+    return std::tie(l.key, l.changed_at, l.min_hash.minima, l.min_hash.digest, l.feature_count,
+                    l.features_kept, l.teaching, l.retirement);
   }
-};
-
-template <>
-struct Layout<CountChange> {
-  static auto of(auto& c) { return std::tie(c.scope, c.label, c.weights, c.subtract); }
 };
 
 template <>
 struct Layout<TrafficPrior> {
-  static auto of(auto& t) { return std::tie(t.share, t.scanned, t.judged, t.pending_sum); }
+  static auto of(auto& t) {
+    return std::tie(t.share, t.scanned, t.steps, t.pending_since, t.pending, t.pending_sum);
+  }
+};
+
+template <>
+struct Layout<Totals> {
+  static auto of(auto& t) { return std::tie(t.ham, t.spam); }
+};
+
+template <>
+struct Layout<Contribution> {
+  static auto of(auto& c) { return std::tie(c.to_site, c.to_user); }
+};
+
+template <>
+struct Layout<TrackRecord> {
+  static auto of(auto& t) { return std::tie(t.lessons, t.believed); }
+};
+
+template <>
+struct Layout<ScoredLesson> {
+  static auto of(auto& s) { return std::tie(s.label, s.log_likelihood_ratio); }
+};
+
+template <>
+struct Layout<DoubtedLesson> {
+  static auto of(auto& d) { return std::tie(d.key, d.score); }
+};
+
+// The Model's totals and calibration follow.
+template <>
+struct Layout<Fit> {
+  static auto of(auto& f) {
+    return std::tie(f.rules.trusted_users, f.rules.most_counts, f.horizon, f.contributions, f.track_records,
+                    f.sorted_mail, f.corrections, f.doubted);
+  }
 };
 
 }  // namespace junkd::codec
@@ -41,19 +83,40 @@ struct Layout<TrafficPrior> {
 namespace junkd::records {
 namespace {
 
+using Version = std::uint8_t;
 using Checksum = std::uint64_t;
 
+constexpr Version current = 2;
+// Raise it also when the formulas change, so that stored models are refitted.
+constexpr Version current_fit = 2;
+
+// Records of version 1 have no first byte to say so, and are told by a checksum without this seed.
+constexpr std::uint64_t checksum_seed = 2;
+
 std::string sealed(std::string record) {
-  record += codec::encode(Checksum{XXH3_64bits(record.data(), record.size())});
+  record += codec::encode(Checksum{XXH3_64bits_withSeed(record.data(), record.size(), checksum_seed)});
   return record;
 }
 
-codec::Decoder unsealed(std::string_view record) {
-  if (record.size() < sizeof(Checksum)) throw Damaged();
-  const std::string_view content = record.substr(0, record.size() - sizeof(Checksum));
-  const auto checksum = codec::Decoder(record.substr(content.size())).next<Checksum>();
-  if (checksum != XXH3_64bits(content.data(), content.size())) throw Damaged();
-  return codec::Decoder(content);
+struct Unsealed {
+  Version version;
+  codec::Decoder content;
+};
+
+Unsealed unsealed(std::string_view record) {
+  if (record.size() <= sizeof(Checksum)) throw Damaged();
+  const std::string_view bytes = record.substr(0, record.size() - sizeof(Checksum));
+  const auto checksum = codec::Decoder(record.substr(bytes.size())).next<Checksum>();
+  if (checksum == XXH3_64bits_withSeed(bytes.data(), bytes.size(), checksum_seed))
+    return {static_cast<Version>(bytes.front()), codec::Decoder(bytes.substr(1))};
+  if (checksum == XXH3_64bits(bytes.data(), bytes.size())) return {1, codec::Decoder(bytes)};
+  throw Damaged();
+}
+
+Unsealed unsealed_if_known(std::string_view record) {
+  const Unsealed opened = unsealed(record);
+  if (opened.version > current) throw Error(Fault::config, "a record is from a later release: upgrade junkd");
+  return opened;
 }
 
 // The bulk of a record, an array of 32-bit numbers, comes last and is copied in one piece.
@@ -66,51 +129,102 @@ std::string sealed(std::string head, const std::vector<T>& bulk) {
 }
 
 template <typename T>
-std::vector<T> bulk_of(const codec::Decoder& decoder) {
-  std::vector<T> bulk(decoder.rest().size() / sizeof(T));
-  std::copy_n(decoder.rest().data(), bulk.size() * sizeof(T), reinterpret_cast<char*>(bulk.data()));
-  return bulk;
-}
-
-Features features_from(codec::Decoder decoder) {
-  Features features;
-  decoder(features.ends);
-  features.hashes = bulk_of<Feature>(decoder);
-  if (!std::ranges::is_sorted(features.ends) || features.ends.back() != features.hashes.size())
-    throw Damaged();
-  return features;
+void append_bulk(std::string_view bytes, std::vector<T>& bulk) {
+  const std::size_t count = bytes.size() / sizeof(T);
+  bulk.resize(bulk.size() + count);
+  std::copy_n(bytes.data(), count * sizeof(T), reinterpret_cast<char*>(bulk.data() + bulk.size() - count));
 }
 
 }  // namespace
 
-std::string encode(const Lesson& lesson) { return sealed(codec::encode(lesson)); }
-Lesson decode_lesson(std::string_view record) { return unsealed(record).next<Lesson>(); }
+std::string encode(const Lesson& lesson) {
+  codec::Encoder encoder;
+  encoder(current, lesson, static_cast<std::uint8_t>(lesson.earlier.size()));
+  for (const auto& [teaching, features] : lesson.earlier)
+    encoder(teaching, features ? std::optional(encode(*features)) : std::nullopt);
+  return sealed(std::move(encoder.bytes));
+}
 
-std::string encode(const Features& features) { return sealed(codec::encode(features.ends), features.hashes); }
-Features decode_features(std::string_view record) { return features_from(unsealed(record)); }
+Lesson decode_lesson(std::string_view record, const Features* features) {
+  auto [version, content] = unsealed_if_known(record);
+  if (version == 1) {
+    Lesson lesson = version_1::read_lesson(content);
+    if (features != nullptr) lesson.describe(*features);
+    return lesson;
+  }
+  auto lesson = content.next<Lesson>();
+  lesson.earlier.resize(content.next<std::uint8_t>());
+  for (EarlierTeaching& earlier : lesson.earlier) {
+    content(earlier.teaching);
+    if (const auto own = content.next<std::optional<std::string>>()) earlier.features = decode_features(*own);
+  }
+  return lesson;
+}
 
-std::string encode(const TrafficPrior& traffic) { return sealed(codec::encode(traffic)); }
-TrafficPrior decode_traffic(std::string_view record) { return unsealed(record).next<TrafficPrior>(); }
+std::string encode(const Features& features, std::span<const std::uint8_t> versions) {
+  codec::Encoder head;
+  head(current, std::vector(versions.begin(), versions.end()));
+  for (std::size_t field = 0; field < versions.size(); ++field) head(features.ends.at(field));
+  return sealed(std::move(head.bytes), features.hashes);
+}
+
+Features decode_features(std::string_view record) {
+  auto [version, content] = unsealed_if_known(record);
+  const auto versions = version == 1 ? std::vector<std::uint8_t>(version_1::fields, 1)
+                                     : content.next<std::vector<std::uint8_t>>();
+  std::vector<std::uint32_t> ends(versions.size() + 1);
+  for (std::size_t field = 0; field < versions.size(); ++field) content(ends[field + 1]);
+  if (!std::ranges::is_sorted(ends) || ends.back() * sizeof(Feature) > content.rest().size()) throw Damaged();
+
+  Features features;
+  features.hashes.reserve(ends.back());
+  for (std::size_t field = 0; field < field_count; ++field) {
+    if (field < versions.size() && versions[field] == field_versions[field]) {
+      append_bulk(content.rest().substr(ends[field] * sizeof(Feature),
+                                        (ends[field + 1] - ends[field]) * sizeof(Feature)),
+                  features.hashes);
+    }
+    features.ends[field] = static_cast<std::uint32_t>(features.hashes.size());
+  }
+  return features;
+}
+
+std::string encode(const TrafficPrior& traffic) { return sealed(codec::encode(current, traffic)); }
+
+TrafficPrior decode_traffic(std::string_view record) {
+  auto [version, content] = unsealed_if_known(record);
+  return version == 1 ? version_1::read_traffic(content) : content.next<TrafficPrior>();
+}
 
 std::string encode(std::span<const CountTable::Entry> slots) {
   std::vector<CountTable::Entry> entries(slots.begin(), slots.end());
   std::erase_if(entries, [](const CountTable::Entry& entry) { return entry.empty(); });
-  return sealed({}, entries);
+  return sealed(codec::encode(current), entries);
 }
 
 std::vector<CountTable::Entry> decode_counts(std::string_view record) {
-  return bulk_of<CountTable::Entry>(unsealed(record));
+  std::vector<CountTable::Entry> entries;
+  append_bulk(unsealed_if_known(record).content.rest(), entries);
+  return entries;
 }
 
-std::string encode(const std::vector<CountChange>& changes, const Features& features) {
-  return sealed(codec::encode(changes, features.ends), features.hashes);
+std::string encode(const Fit& fit, std::span<const std::uint8_t> versions) {
+  const Calibration& calibration = fit.model->calibration();
+  return sealed(codec::encode(current_fit, std::vector(versions.begin(), versions.end()), fit,
+                              fit.model->totals(), calibration.field_weights, calibration.bias));
 }
 
-void replay_count_changes(std::string_view record, CountTable& counts) {
-  codec::Decoder decoder = unsealed(record);
-  const auto changes = decoder.next<std::vector<CountChange>>();
-  const Features features = features_from(decoder);
-  for (const CountChange& change : changes) change.apply(features, counts);
+std::optional<Fit> decode_fit(std::string_view record, CountTable counts) {
+  auto [version, content] = unsealed(record);
+  if (version != current_fit ||
+      !std::ranges::equal(content.next<std::vector<std::uint8_t>>(), field_versions))
+    return std::nullopt;
+  auto fit = content.next<Fit>();
+  fit.model = std::make_shared<Model>(std::move(counts), content.next<TotalsByScope>());
+  Calibration calibration;
+  content(calibration.field_weights, calibration.bias);
+  fit.model->calibrate(calibration);
+  return fit;
 }
 
 }  // namespace junkd::records

@@ -1,17 +1,18 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/error.hpp"
-#include "core/learning/lesson.hpp"
+#include "core/learning/fit.hpp"
 #include "core/model/traffic_prior.hpp"
 
-// The stored form of things, in SQLite and in the cluster's log. These layouts are released formats: a
-// change needs a migration. Each record ends in a checksum, because SQLite does not notice a flipped bit;
-// decoding throws Damaged if that is wrong.
+// The stored form of things, in SQLite and in the cluster's log. A record starts with the version of its
+// layout, and decoding takes every version that was released. It ends in a checksum, because SQLite does not
+// notice a flipped bit; decoding throws Damaged if that is wrong.
 namespace junkd::records {
 
 struct Damaged : Error {
@@ -19,9 +20,12 @@ struct Damaged : Error {
 };
 
 std::string encode(const Lesson& lesson);
-Lesson decode_lesson(std::string_view record);
+// `features`, the lesson's if it keeps them, supply what a record of version 1 lacks.
+Lesson decode_lesson(std::string_view record, const Features* features = nullptr);
 
-std::string encode(const Features& features);
+// The record says which fields there were, and the version of each one's tokens. A field that has been added
+// or changed since comes back empty, and the others as they were.
+std::string encode(const Features& features, std::span<const std::uint8_t> versions = field_versions);
 Features decode_features(std::string_view record);
 
 std::string encode(const TrafficPrior& traffic);
@@ -31,8 +35,9 @@ TrafficPrior decode_traffic(std::string_view record);
 std::string encode(std::span<const CountTable::Entry> slots);
 std::vector<CountTable::Entry> decode_counts(std::string_view record);
 
-// What one change of a lesson does to the counts.
-std::string encode(const std::vector<CountChange>& changes, const Features& features);
-void replay_count_changes(std::string_view record, CountTable& counts);
+// All of a Fit but its counts. It can be worked out again, so one of another version or for other fields
+// decodes as none.
+std::string encode(const Fit& fit, std::span<const std::uint8_t> versions = field_versions);
+std::optional<Fit> decode_fit(std::string_view record, CountTable counts);
 
 }  // namespace junkd::records

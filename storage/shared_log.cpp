@@ -11,7 +11,7 @@ namespace junkd {
 namespace {
 
 // Covers the tables below and the records in them.
-constexpr std::int64_t log_format = 1;
+constexpr std::int64_t log_format = 2;
 
 // The timeouts keep a host that hangs in a transaction from holding up the others. The outbox is emptied on
 // the strength of a commit, so that must be on the disk.
@@ -36,13 +36,24 @@ constexpr const char* tables_script = R"(
   ALTER TABLE junkd_log ALTER features SET STORAGE EXTERNAL;
 )";
 
+// No change counts as later than its arrival, so a host whose clock is ahead cannot outvote the next day's.
 constexpr const char* append_entry = R"(
   INSERT INTO junkd_log AS held (user_name, message, position, changed_at, lesson, features)
-  VALUES ($1, $2, $3, $4, $5, $6)
+  VALUES ($1, $2, $3, least($4, (extract(epoch FROM now()) * 1000000)::bigint), $5, $6)
   ON CONFLICT (user_name, message) DO UPDATE SET
-    position = $3, written = now(), changed_at = greatest(held.changed_at, $4),
+    position = $3, written = now(), changed_at = greatest(held.changed_at, excluded.changed_at),
     lesson = CASE WHEN $4 >= held.changed_at THEN $5 ELSE held.lesson END,
     features = CASE WHEN $4 >= held.changed_at THEN $6 ELSE held.features END
+)";
+
+// Older entries stay as they are, since their records say what they are. Hosts of an older release see the
+// new formats and keep to themselves until they are upgraded too.
+constexpr const char* raise_formats = R"(
+  WITH raised AS (
+    UPDATE junkd_cluster SET log_format = $1, feature_format = $2
+    WHERE log_format <= $1 AND feature_format <= $2 RETURNING id)
+  UPDATE junkd_log SET changed_at = (extract(epoch FROM written) * 1000000)::bigint
+  WHERE changed_at > extract(epoch FROM written) * 1000000 AND EXISTS (SELECT FROM raised)
 )";
 
 constexpr const char* drop_removals = R"(
@@ -72,13 +83,15 @@ std::optional<SharedLog::Head> SharedLog::head() {
   const auto row =
       connection_.query("SELECT id, hash_seed, head, horizon, log_format, feature_format FROM junkd_cluster");
   if (row.size() == 0) return std::nullopt;
-  if (row.integer(0, 4) != log_format || row.integer(0, 5) != feature_format) {
+  if (row.integer(0, 4) > log_format || row.integer(0, 5) > feature_format) {
     throw Error(
         Fault::config,
         fmt::format("the cluster has log format {} and feature format {}, and this junkd has {} and {}: "
                     "run the same release of junkd on every host",
                     row.integer(0, 4), row.integer(0, 5), log_format, feature_format));
   }
+  if (row.integer(0, 4) < log_format || row.integer(0, 5) < feature_format)
+    connection_.query(raise_formats, {log_format, std::int64_t{feature_format}});
   return Head{row.integer(0, 0), static_cast<std::uint64_t>(row.integer(0, 1)), row.integer(0, 2),
               row.integer(0, 3)};
 }
@@ -130,7 +143,7 @@ std::vector<SharedLog::Entry> SharedLog::entries_after(std::int64_t position, st
   return entries;
 }
 
-std::set<LessonKey> SharedLog::standing_keys() {
+std::set<LessonKey> SharedLog::lesson_keys() {
   const auto rows = connection_.query("SELECT user_name, message FROM junkd_log WHERE lesson IS NOT NULL");
   std::set<LessonKey> keys;
   for (int row = 0; row < rows.size(); ++row) keys.insert(key_in(rows, row));

@@ -35,7 +35,8 @@ class SharedLog {
   // Makes the tables if they are missing, and starts to listen for other hosts' entries.
   explicit SharedLog(const std::string& uri);
 
-  // Nothing if no host has founded the cluster. Throws Error (config) if its formats are not this junkd's.
+  // Nothing if no host has founded the cluster. Raises its formats to this junkd's, and throws
+  // Error (config) if they are later ones.
   std::optional<Head> head();
 
   // Starts a cluster with this seed, unless there is one. With `over_empty`, one that has no entry gives way.
@@ -51,7 +52,7 @@ class SharedLog {
   // Entries become visible in the order of their positions, so a reader that resumes never skips one.
   std::vector<Entry> entries_after(std::int64_t position, std::size_t most);
 
-  std::set<LessonKey> standing_keys();
+  std::set<LessonKey> lesson_keys();  // without those that were removed
 
   // Drops the removals that are older than `age`, or beyond the latest `most`, and moves the horizon.
   void compact(std::chrono::seconds age, std::size_t most);

@@ -62,6 +62,23 @@ void Database::roll_back() noexcept {
     sqlite3_exec(handle_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
 }
 
+void Database::checkpoint() noexcept {
+  sqlite3_busy_timeout(handle_.get(), 0);
+  sqlite3_wal_checkpoint_v2(handle_.get(), nullptr, SQLITE_CHECKPOINT_TRUNCATE, nullptr, nullptr);
+  sqlite3_busy_timeout(handle_.get(), lock_patience_ms);
+}
+
+void Database::move_into_memory() {
+  Database copy(in_memory);
+  copy.file_ = file_;
+  sqlite3_backup* backup = sqlite3_backup_init(copy.handle_.get(), "main", handle_.get(), "main");
+  const int result = backup == nullptr ? SQLITE_NOMEM : sqlite3_backup_step(backup, -1);
+  sqlite3_backup_finish(backup);
+  if (result != SQLITE_DONE) copy.check(result);
+  statements_.clear();
+  std::swap(handle_, copy.handle_);
+}
+
 sqlite3_stmt* Database::prepared(const char* sql) {
   if (const auto found = statements_.find(sql); found != statements_.end()) return found->second.get();
   sqlite3_stmt* statement = nullptr;

@@ -80,6 +80,12 @@ class Database {
   void run_script(const char* sql);
   void roll_back() noexcept;  // if a transaction is open
 
+  // Empties the write-ahead log into the file, as far as readers allow without waiting.
+  void checkpoint() noexcept;
+
+  // Goes on with a copy in memory, and closes the file.
+  void move_into_memory();
+
   [[nodiscard]] const std::filesystem::path& file() const { return file_; }
   [[nodiscard]] Error damaged(std::string_view how) const;
 

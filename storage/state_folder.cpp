@@ -72,6 +72,21 @@ bool StateFolder::has_model() const {
   throw file_error("open", database());
 }
 
+std::optional<ino_t> StateFolder::database_inode() const {
+  struct stat status{};
+  const bool whole = ::stat((database().native() + "-wal").c_str(), &status) == 0 &&
+                     ::stat(database().c_str(), &status) == 0;
+  return whole ? std::optional(status.st_ino) : std::nullopt;
+}
+
+std::optional<Error> StateFolder::displacement(std::optional<ino_t> opened) const {
+  if (!opened || opened == database_inode()) return std::nullopt;
+  return Error(Fault::io,
+               fmt::format("{} or its -wal file has been moved or deleted: put it back, run 'junkd "
+                           "restore {}' for the same lessons, or restart junkd to use what is there now",
+                           database().native(), rescued_database().native()));
+}
+
 void StateFolder::make_file(const std::filesystem::path& file) const {
   make();
   const File made(::open(file.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR), file);

@@ -18,12 +18,18 @@ class StateFolder {
   [[nodiscard]] std::filesystem::path database() const { return path_ / "junkd.db"; }
   [[nodiscard]] std::filesystem::path staged_restore() const { return path_ / "restore.db"; }
   [[nodiscard]] std::filesystem::path replaced_database() const { return path_ / "replaced.db"; }
+  [[nodiscard]] std::filesystem::path rescued_database() const { return path_ / "rescued.db"; }
   [[nodiscard]] std::filesystem::path spool() const { return path_ / "spool"; }
 
   // For what only reads, to which a missing folder is a mistyped one.
   void require() const;
   // Whether the database is there and not empty. Requires the folder.
   [[nodiscard]] bool has_model() const;
+
+  // None if the database or its write-ahead log is missing.
+  [[nodiscard]] std::optional<ino_t> database_inode() const;
+  // What is wrong if the database that was opened with this inode is no longer there.
+  [[nodiscard]] std::optional<Error> displacement(std::optional<ino_t> opened) const;
 
   // The folder itself, unless it is there. make_file() and lock() do this first.
   void make() const;

@@ -9,7 +9,7 @@
 
 namespace junkd {
 
-// Stored hashes mean something only under the tokeniser that made them, which this number names.
+// Raise it with each new field and each change to field_versions, so that older releases keep off.
 constexpr int feature_format = 1;
 
 // The parts of a message, each modelled as a multinomial of its own.
@@ -37,6 +37,10 @@ constexpr std::size_t field_count = field_names.size();
 
 template <typename T>
 using PerField = std::array<T, field_count>;
+
+// Raise a field's version when its stored hashes lose their meaning. Stored lessons then do without that
+// field, as they do without one that is added at the end, and keep all the others.
+constexpr PerField<std::uint8_t> field_versions = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
 
 // A seeded hash of a token and its field, uniform in all 32 bits.
 using Feature = std::uint32_t;

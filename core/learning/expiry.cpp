@@ -1,68 +1,119 @@
 #include "core/learning/expiry.hpp"
 
 #include <algorithm>
+#include <map>
+#include <ranges>
 
 namespace junkd {
 namespace {
 
-// What things cost on disk, with slack in pages, the log of count changes and the write-ahead log.
-constexpr std::size_t bytes_per_lesson = 300;
-constexpr std::size_t bytes_per_kept_feature = 5;
-constexpr std::size_t bytes_per_count = 48;
+// How the bytes are shared out, in per cent. The rest is slack in the database's pages.
+constexpr std::size_t share_in_use = 50;
+constexpr std::size_t share_in_reserve = 35;
+constexpr std::size_t share_of_counts = 10;
 
-constexpr std::size_t most_spare_lessons = 3000;  // of each class
-constexpr std::size_t budget_per_spare_lesson = 64'000;
+constexpr std::size_t bytes_per_lesson = 250;
 
-std::size_t bytes_of(std::size_t lessons, std::size_t kept_features, std::size_t counts) {
-  return lessons * bytes_per_lesson + kept_features * bytes_per_kept_feature + counts * bytes_per_count;
+std::size_t bytes_of(std::size_t lessons, std::size_t features) {
+  return lessons * bytes_per_lesson + features * sizeof(Feature);
 }
 
-const Lesson* oldest_of(const LessonBook::Shelf& shelf) {
-  if (shelf.size() == 0) return nullptr;
-  const auto plentiful = [&](Label label) { return shelf.lessons[label].size() * 4 > shelf.size(); };
-  if (!plentiful(Label::ham)) return *shelf.lessons.spam.begin();
-  if (!plentiful(Label::spam)) return *shelf.lessons.ham.begin();
-  return std::min(*shelf.lessons.ham.begin(), *shelf.lessons.spam.begin(), LessonBook::AgeOrder{});
+// Those who have lessons, in the order in which they give way.
+std::vector<std::string_view> givers(const std::map<std::string_view, std::size_t>& held, std::size_t room,
+                                     std::string_view teacher) {
+  std::size_t held_by_users = 0;
+  for (const auto& [user, amount] : held) held_by_users += user.empty() ? 0 : amount;
+  const auto claim = [&](std::string_view user) {
+    const bool is_pushing = !user.empty() && user == teacher && held.at(user) * 50 > room;
+    return std::tuple(is_pushing, user.empty() == (held_by_users * 2 <= room), held.at(user));
+  };
+  std::vector<std::string_view> users(std::views::keys(held).begin(), std::views::keys(held).end());
+  std::ranges::sort(users, std::greater{}, claim);
+  return users;
 }
+
+bool is_plentiful(std::size_t of_class, std::size_t of_both) { return of_class * 4 > of_both; }
 
 }  // namespace
 
-const Lesson* next_to_expire(const Ledger& ledger, const SizeLimits& limits) {
-  const LessonBook& book = ledger.book();
-  const std::size_t lessons = book.all().size();
-  const bool too_many = lessons > limits.lessons;
-  if (!too_many && bytes_of(lessons, book.kept_features(), ledger.model().counts().size()) <= limits.bytes)
-    return nullptr;
-
-  const LessonBook::Shelf* greediest = nullptr;
-  std::size_t most_taken = 0;
-  std::size_t taken_by_users = 0;
-  for (const auto& [scope, shelf] : book.shelves()) {
-    if (scope == site_scope) continue;
-    const std::size_t taken =
-        too_many ? shelf.size() : bytes_of(shelf.size(), shelf.kept_features, shelf.counted_features);
-    taken_by_users += taken;
-    if (taken > most_taken) {
-      most_taken = taken;
-      greediest = &shelf;
-    }
-  }
-  // Within their share, users leave the site enough to be the one that is over the limit.
-  const bool within_share = taken_by_users * 2 <= (too_many ? limits.lessons : limits.bytes);
-  return oldest_of(within_share ? book.shelf(site_scope) : *greediest);
+std::size_t SizeLimits::most_counts() const {
+  constexpr std::size_t least = 100'000;
+  return std::max(least, bytes / 100 * share_of_counts / sizeof(CountTable::Entry));
 }
 
-const Lesson* next_to_slim(const LessonBook& book, const SizeLimits& limits) {
-  // Rehearsals matter most to the site.
-  constexpr std::size_t personal_fraction = 4;
-  const std::size_t for_site = std::min(most_spare_lessons, limits.bytes / budget_per_spare_lesson);
-  for (const bool site : {true, false}) {
-    for (const Label label : both_labels) {
-      const LessonBook::ByAge& spare = book.spare(site)[label];
-      if (spare.size() > (site ? for_site : for_site / personal_fraction)) return *spare.begin();
+const Lesson* next_to_expire(const LessonBook& book, const SizeLimits& limits, const LessonCounts& needed,
+                             std::string_view teacher) {
+  // Lessons without features may take a third of the room.
+  const std::size_t affordable = limits.bytes / 100 * share_in_use / 3 / bytes_per_lesson;
+  const std::size_t room = std::min(limits.lessons, affordable);
+  if (book.standing() <= room) return nullptr;
+
+  std::map<std::string_view, std::size_t> held;
+  for (const auto& [user, shelf] : book.shelves()) held[user] = shelf.ham.size() + shelf.spam.size();
+  const auto site = book.shelves().find(site_scope);
+  // If everybody is down to what readiness needs, the users give way all the same.
+  for (const bool spare_users : {true, false}) {
+    for (const std::string_view user : givers(held, room, teacher)) {
+      const LessonBook::Shelf& shelf = book.shelves().find(user)->second;
+      const Lesson* oldest = nullptr;
+      for (const Label label : both_labels) {
+        const bool site_has_enough =
+            site != book.shelves().end() && site->second[label].size() >= needed[label];
+        const std::size_t least = user.empty() || (spare_users && !site_has_enough) ? needed[label] : 0;
+        const bool other_is_spared = shelf[opposite(label)].size() <= needed[opposite(label)];
+        if (shelf[label].size() <= least) continue;
+        if (!is_plentiful(shelf[label].size(), held[user]) && !(least > 0 && other_is_spared)) continue;
+        if (oldest == nullptr || LessonBook::AgeOrder{}(*shelf[label].begin(), oldest))
+          oldest = *shelf[label].begin();
+      }
+      if (oldest != nullptr) return oldest;
     }
   }
   return nullptr;
+}
+
+std::vector<LessonKey> next_to_slim(const Ledger& ledger, const SizeLimits& limits,
+                                    std::string_view teacher) {
+  const LessonBook& book = ledger.book();
+  const std::size_t room = limits.bytes / 100 * share_in_use;
+  if (bytes_of(book.standing(), book.sums().features_in_use) <= room) return {};
+
+  std::map<std::string_view, std::size_t> held;
+  std::map<std::string_view, PerLabel<std::vector<const Lesson*>>> whole;  // oldest first
+  for (const auto& [user, shelf] : book.shelves()) {
+    for (const Label label : both_labels) {
+      for (const Lesson* lesson : shelf[label]) {
+        if (!lesson->features_kept || lesson->retirement) continue;
+        whole[user][label].push_back(lesson);
+        held[user] += bytes_of(0, lesson->feature_count);
+      }
+    }
+  }
+  if (held.empty()) return {};
+
+  // The newer half stays as it is, a fair sample for the calibration.
+  const auto& own = whole[givers(held, room, teacher).front()];
+  std::vector<const Lesson*> older;
+  for (const Label label : both_labels) {
+    if (is_plentiful(own[label].size(), own.ham.size() + own.spam.size()))
+      older.insert(older.end(), own[label].begin(), own[label].begin() + (std::ssize(own[label]) + 1) / 2);
+  }
+  std::ranges::sort(older, {}, [&](const Lesson* lesson) {
+    return std::pair(ledger.fit().contributions.contains(lesson->key), lesson->teaching.at);
+  });
+  // Several at a time, since finding them takes a walk through all lessons.
+  std::vector<LessonKey> keys;
+  for (const Lesson* lesson : std::views::take(older, older.size() / 8 + 1)) keys.push_back(lesson->key);
+  return keys;
+}
+
+const Lesson* next_to_discard(const LessonBook& book, const SizeLimits& limits, Time now) {
+  if (book.reserve().empty()) return nullptr;
+  const Lesson* first = *book.reserve().begin();
+  const std::size_t expired = book.all().size() - book.standing();
+  const bool too_large = expired > limits.lessons || bytes_of(expired, book.sums().features_in_reserve) >
+                                                         limits.bytes / 100 * share_in_reserve;
+  return too_large || first->retirement->at + std::chrono::weeks(1) < now ? first : nullptr;
 }
 
 }  // namespace junkd

@@ -1,11 +1,9 @@
 #include "core/learning/learner.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <ranges>
+#include <set>
 #include <utility>
-
-#include "core/learning/rehearsal.hpp"
-#include "core/learning/weighing.hpp"
 
 namespace junkd {
 namespace {
@@ -13,22 +11,34 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::size_t most_earlier_teachings = 4;
+constexpr std::size_t feedback_per_refit = 32;
+constexpr auto largest_clock_skew = 1min;
 
-// Checking the order at each doubling of the smaller class keeps the cost of rehearsals in proportion.
-bool is_milestone(const LessonBook::Shelf& shelf, Label label, std::size_t min_lessons) {
-  constexpr std::size_t first_milestone = 4;
-  const std::size_t count = shelf.lessons[label].size();
-  return count <= shelf.lessons[opposite(label)].size() &&
-         (count == min_lessons || (count >= first_milestone && std::has_single_bit(count)));
+// An earlier teaching without features of its own has those of the next one, so it inherits them.
+void drop_earlier(std::vector<EarlierTeaching>& earlier, std::size_t position) {
+  if (position > 0 && !earlier[position - 1].features)
+    earlier[position - 1].features = std::move(earlier[position].features);
+  earlier.erase(earlier.begin() + static_cast<std::ptrdiff_t>(position));
+}
+
+// Only a refit sees that two people have reported the same mail.
+bool seconds_a_report(const Lesson& lesson, const LessonBook& book) {
+  return std::ranges::any_of(book.shelves(), [&](const auto& shelf) {
+    return !shelf.first.empty() && std::ranges::any_of(shelf.second.spam, [&](const Lesson* other) {
+      return other->min_hash.likeness(lesson.min_hash) > 0 && other->key.voice() != lesson.key.voice();
+    });
+  });
 }
 
 }  // namespace
 
 Learner::Learner(Ledger& ledger, Archive& archive) : ledger_(ledger), archive_(archive) {
-  for (const Lesson& lesson : ledger.book().all()) note_times(lesson);
+  const Time now = time_now();
+  for (const Lesson& lesson : ledger.book().all()) note_times(lesson, now);
 }
 
-void Learner::note_times(const Lesson& lesson) {
+void Learner::note_times(const Lesson& lesson, Time now) {
+  if (lesson.changed_at > now + largest_clock_skew) return;
   latest_ = std::max(latest_, lesson.changed_at);
   if (!lesson.teaching.training)
     last_feedback_ = std::max(last_feedback_.value_or(Time{}), lesson.teaching.at);
@@ -39,154 +49,164 @@ void Learner::set_rules(const Policy& policy, const SizeLimits& limits) {
   limits_ = limits;
 }
 
-Time Learner::next_moment(Time now) { return latest_ = std::max(now, latest_ + 1us); }
+Time Learner::next_moment(Time now) {
+  return latest_ = latest_ > now + largest_clock_skew ? now : std::max(now, latest_ + 1us);
+}
+
+Judgement Learner::judge(const Features& features, std::string_view user) const {
+  return junkd::judge(features, ledger_.model().look_up(features, user, policy_.min_lessons), policy_);
+}
 
 LessonOutcome Learner::teach(const LessonKey& key, Teaching teaching,
                              std::shared_ptr<const Features> features) {
-  Lesson lesson{.key = key,
-                .min_hash = MinHash::of(*features),
-                .sizes = sizes_of(*features),
-                .teaching = std::move(teaching)};
-  note_times(lesson);
-  const Label label = lesson.teaching.label;
-  const Lesson* standing = ledger_.book().find(key);
-  if (standing != nullptr && stands_already(*standing, lesson.teaching, *features))
-    return LessonOutcome::already_known;
-
-  lesson.teaching.fair_sample = is_fair_sample(lesson);
-  lesson.changed_at = next_moment(lesson.teaching.at);
+  const Label label = teaching.label;
+  const Verdict verdict = teaching.training ? Verdict::not_ready : judge(*features, key.user).verdict;
+  if (!teaching.training) last_feedback_ = teaching.at;
+  const Lesson* known = ledger_.book().find(key);
   LessonOutcome outcome = LessonOutcome::learnt;
-  if (standing != nullptr) {
-    outcome = standing->teaching.label == label ? LessonOutcome::reinforced : LessonOutcome::relabelled;
-    lesson.earlier = standing->earlier;
-    lesson.earlier.push_back(standing->teaching);
-    // The first stays, so that undoing all that followed it always finds it.
-    if (lesson.earlier.size() > most_earlier_teachings) lesson.earlier.erase(lesson.earlier.begin() + 1);
-    replace(*standing, std::nullopt, lesson.changed_at);
+  if (known != nullptr && known->stands()) {
+    const bool satisfied =
+        verdict == Verdict::not_ready || verdict == (label == Label::spam ? Verdict::spam : Verdict::ham);
+    const bool superseded = teaching.at < known->teaching.at && known->teaching.at <= latest_;
+    if (superseded || (label == known->teaching.label && satisfied)) return LessonOutcome::already_known;
+    outcome = label == known->teaching.label ? LessonOutcome::reinforced : LessonOutcome::relabelled;
   }
 
-  if (!lesson.teaching.for_site && !lesson.teaching.training)
-    second_lesson(lesson, *features, ledger_, policy_);
-  weigh_lesson(lesson, *features, ledger_, policy_);
-  make({.after = lesson, .features = std::move(features), .at = lesson.changed_at});
-  if (lesson.teaching.fair_sample &&
-      is_milestone(ledger_.book().shelf(lesson.scope()), label, policy_.min_lessons)) {
-    rehearse_if_lopsided(lesson.scope());
+  // While junkd tags nothing, feedback cannot be a selection of its mistakes.
+  teaching.fair_sample = verdict == Verdict::not_ready;
+  teaching.overturned = !teaching.fair_sample && (verdict == Verdict::spam) != (label == Label::spam);
+  const Retirement cause{.batch = teaching.batch, .at = latest_ = std::max(latest_, teaching.at)};
+  Lesson lesson{.key = key, .changed_at = latest_, .teaching = std::move(teaching)};
+  lesson.describe(*features);
+  lesson.teaching.calls_refit =
+      lesson.teaching.training || (ledger_.tail_size() + 1) % feedback_per_refit == 0 ||
+      (label == Label::spam && verdict == Verdict::ham && seconds_a_report(lesson, ledger_.book()));
+  if (known != nullptr) {
+    lesson.changed_at = std::max(latest_, known->changed_at + 1us);
+    lesson.earlier = known->earlier;
+    lesson.earlier.push_back({known->teaching});
+    if (known->features_kept && known->min_hash != lesson.min_hash)
+      lesson.earlier.back().features = *archive_.features_of(key);
+    // The first stays, so that undoing all that followed it always finds it.
+    if (lesson.earlier.size() > most_earlier_teachings) drop_earlier(lesson.earlier, 1);
+    replace(*known, std::nullopt, lesson.changed_at);
   }
+  make({.after = lesson, .features = std::move(features), .at = lesson.changed_at});
+  make_room(key.user, cause, 2);  // one step for the lesson, and one for its features
   return outcome;
 }
 
-bool Learner::stands_already(const Lesson& standing, const Teaching& teaching, const Features& features) {
-  if (teaching.at < standing.teaching.at) return true;
-  if (teaching.label != standing.teaching.label || teaching.for_site != standing.teaching.for_site)
-    return false;
-  if (teaching.training || teaching.batch == founding_batch_) return true;
-  ledger_.settle();
-  const Verdict verdict =
-      judge(features, ledger_.model().look_up(features, standing.scope(), policy_.min_lessons), policy_)
-          .verdict;
-  return verdict == Verdict::not_ready ||
-         verdict == (teaching.label == Label::spam ? Verdict::spam : Verdict::ham);
-}
-
-// While junkd tags nothing, feedback cannot be a selection of its mistakes.
-bool Learner::is_fair_sample(const Lesson& lesson) {
-  if (lesson.teaching.training || lesson.teaching.batch == founding_batch_) return true;
-  ledger_.settle();
-  if (ledger_.model().basis(lesson.scope(), policy_.min_lessons).ready(policy_.min_lessons)) return false;
-  founding_batch_ = lesson.teaching.batch;
-  return true;
-}
-
-void Learner::finish_batch(std::string_view scope) { rehearse_if_lopsided(scope); }
-
-void Learner::rehearse_if_lopsided(std::string_view scope) {
-  const LessonBook::Shelf& shelf = ledger_.book().shelf(scope);
-  if (!is_lopsided(shelf)) return;
-  const Lesson& newest = *shelf.oldest_first().back();
-  Lesson marked = newest;
-  marked.teaching.rehearsed = true;
-  replace(newest, std::move(marked), newest.changed_at);
-  rehearse(scope);
-}
-
-void Learner::rehearse(std::string_view scope) {
-  for (Lesson& lesson : junkd::rehearse(ledger_, scope, archive_, policy_)) {
-    const Lesson& before = *ledger_.book().find(lesson.key);
-    replace(before, std::move(lesson), before.changed_at);
-  }
-}
-
 LessonOutcome Learner::forget(const LessonKey& key, Time at) {
-  const Lesson* standing = ledger_.book().find(key);
-  if (standing == nullptr || at < standing->teaching.at) return LessonOutcome::not_known;
-  take_back(*standing, [](const Teaching&) { return true; }, at);
-  return LessonOutcome::forgotten;
+  const Lesson* known = ledger_.book().find(key);
+  if (known == nullptr || (at < known->teaching.at && known->teaching.at <= latest_))
+    return LessonOutcome::not_known;
+  const bool stood = known->stands();
+  take_back(*known, [](const Teaching&) { return true; }, std::max(at, latest_));
+  return stood ? LessonOutcome::forgotten : LessonOutcome::not_known;
 }
 
 void Learner::undo(const std::function<bool(const LessonKey&, const Teaching&)>& unwanted, Time at) {
-  const LessonBook::ByKey& lessons = ledger_.book().all();
-  for (auto next = lessons.begin(); next != lessons.end();) {
-    const Lesson& lesson = *next++;
-    const auto picks = [&](const Teaching& teaching) { return unwanted(lesson.key, teaching); };
-    if (picks(lesson.teaching) || std::ranges::any_of(lesson.earlier, picks)) take_back(lesson, picks, at);
+  const std::vector<const Lesson*> touched = ledger_.book().oldest_first([&](const Lesson& lesson) {
+    return unwanted(lesson.key, lesson.teaching) ||
+           std::ranges::any_of(lesson.earlier,
+                               [&](const auto& earlier) { return unwanted(lesson.key, earlier.teaching); });
+  });
+  std::set<std::int64_t> batches;
+  // Newest first, which needs no refit if they are all at the end of the tail.
+  for (const Lesson* lesson : std::views::reverse(touched)) {
+    const auto picks = [&, key = lesson->key](const Teaching& teaching) { return unwanted(key, teaching); };
+    if (picks(lesson->teaching)) batches.insert(lesson->teaching.batch);
+    take_back(*lesson, picks, next_moment(at));
+  }
+  for (const Lesson* lesson : LessonBook::Reserve(ledger_.book().reserve())) {
+    if (!batches.contains(lesson->retirement->batch)) continue;
+    Lesson back = *lesson;
+    back.retirement.reset();
+    replace(*lesson, std::move(back), lesson->changed_at);
   }
 }
 
-void Learner::take_back(const Lesson& standing, const std::function<bool(const Teaching&)>& unwanted,
-                        Time at) {
-  std::optional<Lesson> remaining = standing;
-  remaining->changed_at = next_moment(at);
-  std::erase_if(remaining->earlier, unwanted);
-  if (unwanted(standing.teaching)) {
-    if (standing.teaching.rehearsed) rehearsals_due_.emplace(standing.scope());
-    if (remaining->earlier.empty()) {
-      remaining.reset();
-    } else {
-      remaining->teaching = std::move(remaining->earlier.back());
-      remaining->earlier.pop_back();
-    }
+void Learner::take_back(const Lesson& lesson, const std::function<bool(const Teaching&)>& unwanted, Time at) {
+  Lesson rest = lesson;
+  rest.changed_at = at = std::max(at, lesson.changed_at + 1us);
+  for (std::size_t i = rest.earlier.size(); i-- > 0;) {
+    if (unwanted(rest.earlier[i].teaching)) drop_earlier(rest.earlier, i);
   }
-  replace(standing, std::move(remaining), latest_);
+  if (!unwanted(lesson.teaching)) return replace(lesson, std::move(rest), at);
+
+  std::shared_ptr<const Features> features;
+  if (!rest.earlier.empty() && rest.earlier.back().features) {
+    features = std::make_shared<const Features>(std::move(*rest.earlier.back().features));
+    rest.describe(*features);
+  } else if (!rest.earlier.empty() && lesson.features_kept) {
+    features = archive_.features_of(lesson.key);
+  }
+  replace(lesson, std::nullopt, at);
+  if (rest.earlier.empty()) return;
+  rest.teaching = std::move(rest.earlier.back().teaching);
+  rest.earlier.pop_back();
+  rest.retirement.reset();
+  make({.after = std::move(rest), .features = std::move(features), .at = at});
 }
 
 void Learner::mirror(const LessonKey& key, std::optional<Lesson> lesson,
-                     std::shared_ptr<const Features> features) {
-  const Lesson* standing = ledger_.book().find(key);
-  if (standing != nullptr && lesson == *standing) return;
-  if (standing != nullptr) replace(*standing, std::nullopt, standing->changed_at);
-  if (!lesson) return;
-  const Time at = lesson->changed_at;
-  note_times(*lesson);
-  make({.after = std::move(lesson), .features = std::move(features), .at = at});
+                     std::shared_ptr<const Features> features, Time changed_at) {
+  note_times(lesson.value_or(Lesson{.changed_at = changed_at, .teaching = {.training = true}}), time_now());
+  const Lesson* known = ledger_.book().find(key);
+  if (known != nullptr && lesson == *known) return;
+  // A lesson that has only retired keeps its place.
+  if (known != nullptr && lesson && lesson->teaching == known->teaching &&
+      lesson->min_hash == known->min_hash && (known->features_kept || !lesson->features_kept)) {
+    return replace(*known, std::move(lesson), changed_at);
+  }
+  if (known != nullptr) replace(*known, std::nullopt, changed_at);
+  if (lesson) make({.after = std::move(lesson), .features = std::move(features), .at = changed_at});
 }
 
-std::size_t Learner::expire(std::size_t most) {
-  while (const Lesson* lesson = next_to_slim(ledger_.book(), limits_)) {
-    Lesson slim = *lesson;
-    slim.features_kept = false;
-    replace(*lesson, std::move(slim), lesson->changed_at);
+bool Learner::make_room(std::string_view teacher, Retirement cause, std::size_t most) {
+  const LessonBook& book = ledger_.book();
+  for (; most > 0; --most) {
+    if (const Lesson* old = next_to_expire(book, limits_, policy_.min_lessons, teacher)) {
+      cause.expired = true;
+      retire(*old, cause);
+      ++expired_;
+    } else if (const std::vector<LessonKey> keys = next_to_slim(ledger_, limits_, teacher); !keys.empty()) {
+      cause.expired = false;
+      for (const LessonKey& key : keys) retire(*book.find(key), cause);
+    } else {
+      break;
+    }
   }
-  std::size_t expired = 0;
-  for (; expired < most; ++expired) {
-    const Lesson* lesson = next_to_expire(ledger_, limits_);
-    if (lesson == nullptr) break;
-    // Dated just after the lesson, so that another host's newer teaching of the message outlives it.
-    replace(*lesson, std::nullopt, lesson->changed_at + 1us);
-  }
-  return expired;
+  while (const Lesson* lesson = next_to_discard(book, limits_, cause.at)) discard(*lesson, !lesson->stands());
+  return most == 0;
 }
 
-void Learner::settle() {
-  for (const std::string& scope : std::exchange(rehearsals_due_, {})) rehearse(scope);
-  ledger_.settle();
+void Learner::retire(const Lesson& lesson, const Retirement& retirement) {
+  const bool can_be_undone =
+      retirement.batch != 0 && (retirement.batch != lesson.teaching.batch || !lesson.earlier.empty());
+  if (!can_be_undone) return discard(lesson, retirement.expired);
+  Lesson retired = lesson;
+  retired.retirement = retirement;
+  if (lesson.retirement && lesson.retirement->batch == retirement.batch) {
+    retired.retirement->at = lesson.retirement->at;
+  } else if (lesson.retirement) {
+    retired.features_kept = false;  // it gave them up to an earlier batch
+  }
+  replace(lesson, std::move(retired), lesson.changed_at);
+}
+
+void Learner::discard(const Lesson& lesson, bool expired) {
+  // Dated just after the lesson, so that another host's newer teaching of the message outlives it.
+  if (expired) return replace(lesson, std::nullopt, lesson.changed_at + 1us);
+  Lesson slim = lesson;
+  slim.features_kept = false;
+  slim.retirement.reset();
+  replace(lesson, std::move(slim), lesson.changed_at);
 }
 
 void Learner::replace(const Lesson& before, std::optional<Lesson> after, Time at) {
-  Change change{.before = before, .after = std::move(after), .at = at};
-  if (!change.count_changes().empty())
-    change.features = std::make_shared<const Features>(archive_.features_of(before));
-  make(std::move(change));
+  const bool has_weight = ledger_.fit().contributions.contains(before.key);
+  make({before, std::move(after), has_weight ? archive_.features_of(before.key) : nullptr, at});
 }
 
 void Learner::make(Change change) {
@@ -194,7 +214,10 @@ void Learner::make(Change change) {
   ledger_.apply(journal_.emplace_back(std::move(change)));
 }
 
-void Learner::commit() { journal_ = std::vector<Change>(); }
+void Learner::commit() {
+  journal_ = std::vector<Change>();
+  expired_ = 0;
+}
 
 void Learner::roll_back() {
   for (; !journal_.empty(); journal_.pop_back()) {
@@ -202,8 +225,7 @@ void Learner::roll_back() {
     std::swap(change.before, change.after);
     ledger_.apply(change);
   }
-  rehearsals_due_.clear();
-  ledger_.settle();
+  expired_ = 0;
 }
 
 }  // namespace junkd

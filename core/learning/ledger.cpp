@@ -1,88 +1,114 @@
 #include "core/learning/ledger.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <tuple>
 
 namespace junkd {
 namespace {
 
-// The newest few samples wait until they make a full step, so that most lessons need no new fit.
-std::size_t waiting_samples(std::size_t samples) {
-  constexpr std::size_t steps_per_doubling = 32;
-  constexpr std::size_t longest_step = 64;
-  return samples % std::clamp<std::size_t>(std::bit_floor(samples / steps_per_doubling), 1, longest_step);
+// What a lesson does to the Model apart from the counts.
+void enrol(const Fit& fit, const Lesson& lesson, int sign) {
+  if (!lesson.stands()) return;
+  const Teaching& teaching = lesson.teaching;
+  std::optional<Precedent> precedent;
+  if (!teaching.training && lesson.min_hash != MinHash{})
+    precedent = {teaching.at, lesson.min_hash, teaching.label};
+  fit.model->change_lessons(fit.rules.scope_of(lesson.key), teaching.label, precedent, sign);
 }
 
-Calibration fit_calibration(const LessonBook::Shelf& shelf) {
-  PerLabel<std::vector<Evidence>> samples;
-  for (const Label label : both_labels) {
-    std::size_t to_skip = waiting_samples(shelf.fair_samples[label]);
-    const std::size_t wanted = std::min(Calibration::window, shelf.fair_samples[label] - to_skip);
-    for (auto lesson = shelf.lessons[label].rbegin(); samples[label].size() < wanted; ++lesson) {
-      if (!(*lesson)->teaching.fair_sample) continue;
-      if (to_skip > 0) {
-        --to_skip;
-      } else {
-        samples[label].push_back((*lesson)->teaching.before);
-      }
-    }
-    std::ranges::reverse(samples[label]);
-  }
-  return Calibration::fit({samples.ham, samples.spam});
+// Whether a change shows among the lessons that `pick` takes.
+bool alters(const Change& change, const auto& pick) {
+  const bool was = change.before && pick(*change.before);
+  const bool is = change.after && pick(*change.after);
+  return was != is || (was && change.before->teaching != change.after->teaching);
+}
+
+bool alters_fit(const Change& change, Time horizon) {
+  return alters(change, [&](const Lesson& lesson) {
+    return lesson.is_fitted_by(horizon) || (lesson.teaching.calls_refit && lesson.teaching.at == horizon);
+  });
 }
 
 }  // namespace
 
-Ledger::Ledger(CountTable counts) : model_(std::make_shared<Model>(std::move(counts))) {}
-
-Ledger::Ledger(const Ledger& other)
-    : book_(other.book_),
-      model_(std::make_shared<Model>(*other.model_)),
-      calibrations_(other.calibrations_),
-      unsettled_(other.unsettled_) {}
-
-void Ledger::adopt(Lesson lesson) {
-  for (const CountChange& change : lesson.count_changes(false)) model_->change_totals(change, lesson.sizes);
-  insert(std::move(lesson));
-}
-
 void Ledger::apply(const Change& change) {
-  for (const CountChange& counts : change.count_changes()) model_->change_counts(counts, *change.features);
-  if (change.before && change.after && change.before->teaching == change.after->teaching) {
-    book_.erase(change.key());
-    book_.insert(*change.after);
-    return;
+  if (refit_horizon_ && alters_fit(change, *refit_horizon_)) refit_horizon_.reset();
+  const Time horizon = fit_.horizon;
+  const auto& [before, after, features, at] = change;
+  stale_ = stale_ || alters_fit(change, horizon) ||
+           (after && after->teaching.calls_refit && after->teaching.at > horizon);
+
+  const auto is_weighed = [&](const Lesson& lesson) {
+    return lesson.teaching.at > horizon ? lesson.features_kept : lesson.is_fitted_by(horizon);
+  };
+  if (alters(change, is_weighed)) {
+    if (before && is_weighed(*before)) leave(*before, features.get());
+    if (after && is_weighed(*after)) join(*after, features.get());
   }
-  if (change.before) {
-    book_.erase(change.key());
-    unsettle(*change.before, change.before->teaching.fair_sample);
-  }
-  if (change.after) insert(*change.after);
+  if (after) enrol(fit_, *after, 1);
+  if (before) enrol(fit_, *before, -1);
+  if (before) book_.erase(before->key);
+  if (after) book_.insert(*after);
 }
 
-void Ledger::insert(Lesson lesson) {
-  const Lesson& stored = book_.insert(std::move(lesson));
-  const LessonBook::Shelf& shelf = book_.shelf(stored.scope());
-  const Label label = stored.teaching.label;
-  const bool waits =
-      *shelf.lessons[label].rbegin() == &stored && waiting_samples(shelf.fair_samples[label]) > 0;
-  unsettle(stored, stored.teaching.fair_sample && !waits);
+void Ledger::join(const Lesson& lesson, const Features* features) {
+  const Time at = lesson.teaching.at;
+  const bool in_turn =
+      features != nullptr && at > fit_.horizon &&
+      (tail_.empty() || std::tie(tail_.back().at, tail_.back().key) < std::tie(at, lesson.key));
+  if (in_turn) tail_.push_back({at, lesson.key, fit_.track_records[lesson.key.voice()]});
+  stale_ = stale_ || !in_turn;
+  if (features != nullptr) fit_.add(lesson, *features);
 }
 
-void Ledger::unsettle(const Lesson& lesson, bool samples_changed) {
-  const std::string scope(lesson.scope());
-  unsettled_.insert(scope);
-  if (samples_changed) calibrations_.erase(scope);
-}
-
-void Ledger::settle() {
-  for (const std::string& scope : unsettled_) {
-    const LessonBook::Shelf& shelf = book_.shelf(scope);
-    if (!calibrations_.contains(scope)) calibrations_[scope] = fit_calibration(shelf);
-    model_->publish(scope, {{shelf.lessons.ham.size(), shelf.lessons.spam.size()}, calibrations_[scope]});
-    if (shelf.size() == 0) calibrations_.erase(scope);
+void Ledger::leave(const Lesson& lesson, const Features* features) {
+  if (!tail_.empty() && tail_.back().key == lesson.key) {
+    fit_.track_records[lesson.key.voice()] = tail_.back().track_record;
+    tail_.pop_back();
+  } else {
+    stale_ = true;
   }
-  unsettled_.clear();
+  if (fit_.contributions.contains(lesson.key)) fit_.set(lesson, *features, {});
+}
+
+FitInput Ledger::begin_refit(const FitRules& rules) {
+  FitInput input{rules};
+  for (const Lesson& lesson : book_.all()) {
+    if (lesson.teaching.calls_refit) input.horizon = std::max(input.horizon, lesson.teaching.at);
+  }
+  for (const Lesson& lesson : book_.all()) {
+    const Teaching& teaching = lesson.teaching;
+    if (lesson.is_fitted_by(input.horizon)) {
+      input.lessons.push_back(lesson);
+    } else if (lesson.key.user.empty() && teaching.training && teaching.at <= input.horizon &&
+               lesson.stands()) {
+      input.thinned_until[teaching.label] = std::max(input.thinned_until[teaching.label], teaching.at);
+    }
+  }
+  refit_horizon_ = input.horizon;
+  return input;
+}
+
+void Ledger::install(Fit fit, Archive& archive) {
+  std::vector<TailEntry> tail;
+  bool stale = false;
+  const auto in_order = [&](const Lesson& lesson) {
+    return lesson.teaching.at > fit.horizon || !lesson.teaching.training;
+  };
+  for (const Lesson& lesson : book_.all()) {
+    if (!in_order(lesson)) enrol(fit, lesson, 1);
+  }
+  for (const Lesson* lesson : book_.oldest_first(in_order)) {
+    enrol(fit, *lesson, 1);
+    if (lesson->teaching.at <= fit.horizon) continue;
+    stale = stale || lesson->teaching.calls_refit;
+    if (!lesson->features_kept) continue;
+    tail.push_back({lesson->teaching.at, lesson->key, fit.track_records[lesson->key.voice()]});
+    fit.add(*lesson, *archive.features_of(lesson->key));
+  }
+  fit_ = std::move(fit);
+  tail_ = std::move(tail);
+  stale_ = stale;
 }
 
 }  // namespace junkd

@@ -5,14 +5,13 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "core/features/feature_reader.hpp"
-#include "core/learning/min_hash.hpp"
 #include "core/model/model.hpp"
 #include "core/time.hpp"
 
+// What was taught. A lesson holds facts only: how much it counts is for a Fit to work out.
 namespace junkd {
 
 // Each user has at most one lesson about a message.
@@ -20,44 +19,65 @@ struct LessonKey {
   std::string user;  // empty for the site's administrators
   MessageId message{};
 
+  // Users with the same local part may well be one person, and so have one voice.
+  [[nodiscard]] std::string voice() const { return user.substr(0, user.rfind('@')); }
+
   auto operator<=>(const LessonKey&) const = default;
 };
 
 // One occasion on which a message was taught.
 struct Teaching {
   Label label = Label::ham;
-  bool training = false;  // sorted mail in bulk, as against feedback
-  bool for_site = true;   // otherwise it is the user's own preference
+  bool training = false;     // sorted mail in bulk, as against feedback
+  bool fair_sample = false;  // not picked because junkd got it wrong, so fit for calibration
+  bool overturned = false;   // feedback that contradicted the verdict
+  bool calls_refit = false;  // a Fit reaches up to the latest teaching that does
   std::string source;
   std::int64_t batch = 0;
   Time at;
 
-  // The rest is worked out when it is learnt.
-  bool fair_sample = false;  // not picked because junkd got it wrong, so fit for calibration
-  bool overturned = false;   // feedback that contradicted the verdict
-  bool rehearsed = false;    // the lessons up to this one were learnt again in mixed order
-  Evidence before;
-  Weights weights{};
-  Weights seconded_weights{};  // what a personal lesson adds to the site, because another user agreed
-
-  [[nodiscard]] bool weightless() const { return weights == Weights{} && seconded_weights == Weights{}; }
   bool operator==(const Teaching&) const = default;
 };
 
-// A learnt message. The counts are always exactly the sum of the count_changes() of all lessons.
+struct EarlierTeaching {
+  Teaching teaching;
+  std::optional<Features> features;  // if they were not those of the teaching that followed
+
+  bool operator==(const EarlierTeaching&) const = default;
+};
+
+// How a lesson made room for a later one. It is kept in reserve for a while, in case that is undone.
+struct Retirement {
+  bool expired = false;  // otherwise it still stands, and gave up only its features
+  std::int64_t batch = 0;
+  Time at;
+
+  bool operator==(const Retirement&) const = default;
+};
+
 struct Lesson {
   LessonKey key;
   Time changed_at;  // when a person last changed it; the latest version wins between hosts
   MinHash min_hash;
-  FieldSizes sizes{};
-  bool features_kept = true;  // only a weightless lesson can do without them
+  std::uint16_t feature_count = 0;
+  bool features_kept = true;  // without them it has no weight
   Teaching teaching;
-  std::vector<Teaching> earlier;  // what `teaching` replaced, oldest first, for undo to bring back
+  std::vector<EarlierTeaching> earlier;  // what `teaching` replaced, oldest first, for undo to bring back
+  std::optional<Retirement> retirement;
 
-  [[nodiscard]] std::string_view scope() const { return teaching.for_site ? site_scope : key.user; }
-  [[nodiscard]] bool weightless() const;  // also after any undo
-  [[nodiscard]] std::size_t feature_count() const;
-  [[nodiscard]] std::vector<CountChange> count_changes(bool subtract) const;
+  [[nodiscard]] bool stands() const { return !(retirement && retirement->expired); }
+
+  // Whether a Fit that reaches up to `horizon` weighs it.
+  [[nodiscard]] bool is_fitted_by(Time horizon) const {
+    return features_kept && teaching.at <= horizon && !(retirement && retirement->at <= horizon);
+  }
+
+  void describe(const Features& features) {
+    min_hash = MinHash::of(features);
+    feature_count = static_cast<std::uint16_t>(features.hashes.size());
+    features_kept = true;
+  }
+
   bool operator==(const Lesson&) const = default;
 };
 
@@ -65,18 +85,17 @@ struct Lesson {
 struct Change {
   std::optional<Lesson> before;
   std::optional<Lesson> after;
-  std::shared_ptr<const Features> features;  // present if counts change or the features are new
+  std::shared_ptr<const Features> features;  // present if they are new, or the lesson has weight
   Time at;
 
   [[nodiscard]] const LessonKey& key() const { return after ? after->key : before->key; }
-  [[nodiscard]] std::vector<CountChange> count_changes() const;
 };
 
 // Where lessons and their features are kept. Both members may throw Error.
 class Archive {
  public:
   virtual ~Archive() = default;
-  virtual Features features_of(const Lesson& lesson) = 0;
+  virtual std::shared_ptr<const Features> features_of(const LessonKey& key) = 0;
   virtual void record(const Change& change) = 0;
 };
 

@@ -5,14 +5,14 @@
 #include <map>
 #include <set>
 #include <string>
-#include <string_view>
 #include <tuple>
+#include <vector>
 
 #include "core/learning/lesson.hpp"
 
 namespace junkd {
 
-// The standing lessons without their features, by key and by age. Not thread-safe.
+// The lessons without their features, by key and by age. Not thread-safe.
 class LessonBook {
  public:
   struct KeyOrder {
@@ -26,53 +26,47 @@ class LessonBook {
       return std::tie(a->teaching.at, a->key) < std::tie(b->teaching.at, b->key);
     }
   };
-  using ByKey = std::set<Lesson, KeyOrder>;
-  using ByAge = std::set<const Lesson*, AgeOrder>;
-
-  // The lessons of one scope.
-  struct Shelf {
-    PerLabel<ByAge> lessons;
-    PerLabel<std::size_t> fair_samples;
-    std::size_t kept_features = 0;
-    std::size_t counted_features = 0;  // with repeats, so at least as many as it has entries in the counts
-
-    [[nodiscard]] std::size_t size() const { return lessons.ham.size() + lessons.spam.size(); }
-    [[nodiscard]] std::vector<const Lesson*> oldest_first() const;
+  struct RetirementOrder {
+    bool operator()(const Lesson* a, const Lesson* b) const {
+      return std::tie(a->retirement->at, a->key) < std::tie(b->retirement->at, b->key);
+    }
   };
+  using ByKey = std::set<Lesson, KeyOrder>;
+  using Shelf = PerLabel<std::set<const Lesson*, AgeOrder>>;  // one user's standing lessons
   using Shelves = std::map<std::string, Shelf, std::less<>>;
+  using Reserve = std::set<const Lesson*, RetirementOrder>;
+
+  struct Sums {
+    LessonCounts standing;
+    LessonCounts overturned;
+    std::size_t features_in_use = 0;
+    std::size_t features_in_reserve = 0;
+  };
 
   LessonBook() = default;
-  LessonBook(const LessonBook& other);
+  LessonBook(const LessonBook&) = delete;
   LessonBook& operator=(const LessonBook&) = delete;
 
   // Pointers stay valid until that lesson is erased.
   [[nodiscard]] const Lesson* find(const LessonKey& key) const;
-  const Lesson& insert(Lesson lesson);
+  void insert(Lesson lesson);
   void erase(const LessonKey& key);
 
-  [[nodiscard]] const ByKey& all() const { return lessons_; }
+  [[nodiscard]] const ByKey& all() const { return lessons_; }  // those that have expired too
+  [[nodiscard]] std::vector<const Lesson*> oldest_first(
+      const std::function<bool(const Lesson&)>& wanted) const;
   [[nodiscard]] const Shelves& shelves() const { return shelves_; }  // none is empty
-  [[nodiscard]] const Shelf& shelf(std::string_view scope) const;
-
-  // Weightless lessons that still have their features, which only a rehearsal could need.
-  [[nodiscard]] const PerLabel<ByAge>& spare(bool for_site) const {
-    return for_site ? site_spare_ : personal_spare_;
-  }
-
-  [[nodiscard]] PerLabel<std::size_t> count() const { return count_; }
-  [[nodiscard]] PerLabel<std::size_t> overturned() const { return overturned_; }
-  [[nodiscard]] std::size_t kept_features() const { return kept_features_; }
+  [[nodiscard]] const Reserve& reserve() const { return reserve_; }
+  [[nodiscard]] const Sums& sums() const { return sums_; }
+  [[nodiscard]] std::size_t standing() const { return sums_.standing.ham + sums_.standing.spam; }
 
  private:
   void index(const Lesson& lesson, bool present);
 
   ByKey lessons_;
   Shelves shelves_;
-  PerLabel<ByAge> site_spare_;
-  PerLabel<ByAge> personal_spare_;
-  PerLabel<std::size_t> count_;
-  PerLabel<std::size_t> overturned_;
-  std::size_t kept_features_ = 0;
+  Reserve reserve_;
+  Sums sums_;
 };
 
 }  // namespace junkd

@@ -10,7 +10,7 @@ namespace junkd {
 // The Archive of a scratch model.
 class MemoryArchive final : public Archive {
  public:
-  Features features_of(const Lesson& lesson) override { return *features_.at(lesson.key); }
+  std::shared_ptr<const Features> features_of(const LessonKey& key) override { return features_.at(key); }
 
   void record(const Change& change) override {
     if (!change.after || !change.after->features_kept) {

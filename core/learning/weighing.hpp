@@ -1,21 +1,32 @@
 #pragma once
 
-#include "core/learning/ledger.hpp"
-#include "core/model/decision.hpp"
+#include "core/learning/lesson.hpp"
 
-// How much a new lesson counts.
+// The formulas for how much a lesson counts. Each takes the evidence that the other lessons give it.
 namespace junkd {
 
-// Fills in `before`, `overturned` and `weights` of a lesson that is not in `ledger`. A fair sample counts
-// for as much as it is news. A correction counts for as much as it takes to put the message, and a copy
-// from another sender, clearly on the right side.
-void weigh_lesson(Lesson& lesson, const Features& features, Ledger& ledger, const Policy& policy);
+// Near 1, unless the others contradict the label. Then it is more likely a mistake than news.
+double belief_in(const Teaching& teaching, const Evidence& others);
 
-// Fills in `seconded_weights` of a personal lesson, before weigh_lesson(). It corrects the site only if
-// another user has said the same of this message or a near copy, and nobody has said the opposite.
-void second_lesson(Lesson& lesson, const Features& features, Ledger& ledger, const Policy& policy);
+// `trust` times as much as the message is news: nothing if the others know its kind well.
+Weight weight_of(const Teaching& teaching, const Evidence& others, double trust);
 
-// Whether a message with these log odds is clearly where feedback with `label` wants it.
-bool needs_no_correction(double log_odds, Label label, const Policy& policy);
+// Whether it calls spam what the others are sure is good mail. From one person alone, that is a preference.
+bool would_junk_good_mail(const Teaching& teaching, const Evidence& others);
+
+// How one person's lessons agree with the site's own.
+struct TrackRecord {
+  double lessons = 0;
+  double believed = 0;
+
+  void add(double belief) {
+    lessons += 1;
+    believed += belief;
+  }
+
+  // What each of their lessons is worth to the site. It falls steeply with the share that is not believed,
+  // and the sum over all their lessons is bounded.
+  [[nodiscard]] double influence() const;
+};
 
 }  // namespace junkd

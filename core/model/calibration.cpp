@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <vector>
 
 namespace junkd {
 namespace {
@@ -12,13 +13,14 @@ using Vector = std::array<double, parameter_count>;
 using Matrix = std::array<Vector, parameter_count>;
 
 // A Gaussian prior holds the fit in place while samples are few.
-constexpr double usual_field_weight = 1;
-constexpr double field_weight_precision = 4;
-constexpr double bias_precision = 3;
+constexpr double usual_field_weight = 1.4;
+constexpr double field_weight_precision = 18;
+constexpr double usual_bias = 1.3;
+constexpr double bias_precision = 0.4;
 constexpr double lowest_field_weight = 0.2;
 
-// The first lessons of a class were weighed by a model that had not met it, unlike any that judges mail.
-constexpr std::size_t unrepresentative_samples = 6;
+// A few wrong labels would flatten the whole fit, so samples are doubted sooner than lessons are.
+constexpr double doubtful_margin = -3.3;
 
 constexpr int most_iterations = 25;
 constexpr double longest_step = 0.5;
@@ -44,56 +46,35 @@ Vector solve(Matrix matrix, Vector right) {
   return right;
 }
 
-// The share of labels that are simply wrong, judged by how many contradict overwhelming evidence.
-double wrong_label_rate(const Calibration::Samples& samples) {
-  constexpr double overwhelming_margin = 3;
-  constexpr double honest_surprises = 2;
-  constexpr double weight_of_trust = 300;  // in samples
-  double overwhelming = 0;
-  double contradicted = 0;
-  for (const Label label : both_labels) {
-    for (const Evidence& evidence : samples[label]) {
-      const double margin = evidence.margin(label);
-      overwhelming += std::abs(margin) > overwhelming_margin ? 1 : 0;
-      contradicted += margin < -overwhelming_margin ? 1 : 0;
-    }
-  }
-  return std::clamp((contradicted - honest_surprises) / (overwhelming + weight_of_trust), 1e-9, 0.2);
-}
+using Sample = Calibration::Sample;
 
-// Few samples of good mail lack the rare kinds that look like spam. So a model leans toward ham from about
-// when it is ready until it has seen more.
-double beginners_caution(const Calibration::Samples& samples) {
-  constexpr double deepest = 1.2;  // in log odds
-  constexpr double deepest_at = 100;
-  constexpr double gone_at = 300;
-  constexpr double steepness =
-      32;  // until it is nearly ready nothing is tagged, so caution would only mislead
-  const auto ham = static_cast<double>(samples.ham.size());
-  const double readiness = std::min({ham, static_cast<double>(samples.spam.size()), deepest_at}) / deepest_at;
-  return deepest * std::pow(readiness, steepness) *
-         std::clamp((gone_at - ham) / (gone_at - deepest_at), 0.0, 1.0);
+// Where the classes lie far apart, the samples cannot tell whose the ground between them is. One imagined
+// good message, with half the evidence of the mean spam, claims it for the kinds that have not been seen yet.
+Sample unseen_good_mail(std::span<const Sample> samples, double spam, double familiarity) {
+  Sample imagined{{.familiarity = static_cast<float>(familiarity)}, Label::ham};
+  for (const auto& [evidence, label, weight] : samples) {
+    for (std::size_t field = 0; field < field_count && label == Label::spam; ++field)
+      imagined.evidence.by_field[field] += static_cast<float>(weight * evidence.by_field[field] / spam / 2);
+  }
+  return imagined;
 }
 
 // The slope and curvature of the log posterior of the parameters.
 struct NewtonSystem {
-  double label_log_odds = 0;  // that a label is right
   Vector slope{};
   Matrix curvature{};
 
-  void add_sample(const Evidence& evidence, Label label, double log_odds) {
-    constexpr double beyond_doubt = 10;
-    if (sign_of(label) * log_odds > beyond_doubt) return;
+  void add_sample(const Sample& sample, double log_odds) {
+    const auto& [evidence, label, weight] = sample;
     Vector input{};
-    std::ranges::copy(evidence.by_field, input.begin());
+    for (std::size_t field = 0; field < field_count; ++field)
+      input[field] = evidence.familiarity * evidence.by_field[field];
     input.back() = evidence.familiarity;
     const double posterior = sigmoid(log_odds);
-    // The target is the chance of spam given the label too: an EM step for labels flipped at random.
-    const double target = sigmoid(log_odds + sign_of(label) * label_log_odds);
-    const double error = target - posterior;
+    const double error = weight * ((label == Label::spam ? 1 : 0) - posterior);
     for (std::size_t row = 0; row < parameter_count; ++row) {
       slope[row] += error * input[row];
-      const double bend = posterior * (1 - posterior) * input[row];
+      const double bend = weight * posterior * (1 - posterior) * input[row];
       for (std::size_t column = row; column < parameter_count; ++column)
         curvature[row][column] += bend * input[column];
     }
@@ -107,31 +88,32 @@ struct NewtonSystem {
 
 }  // namespace
 
-Calibration::Calibration() { field_weights_.fill(usual_field_weight); }
+Calibration::Calibration() { field_weights.fill(usual_field_weight); }
 
-Calibration Calibration::fit(const Samples& all) {
-  Samples samples;
-  for (const Label label : both_labels) {
-    samples[label] = all[label].subspan(std::min(unrepresentative_samples, all[label].size()));
+Calibration Calibration::fit(std::vector<Sample> samples) {
+  PerLabel<double> count;
+  PerLabel<double> familiarities;
+  for (auto& [evidence, label, weight] : samples) {
+    weight *= sigmoid(evidence.margin(label) - doubtful_margin);
+    count[label] += weight;
+    familiarities[label] += weight * evidence.familiarity;
   }
   Calibration fitted;
-  if (samples.ham.empty() || samples.spam.empty()) return fitted;
-  const double sample_log_odds =
-      std::log(static_cast<double>(samples.spam.size()) / static_cast<double>(samples.ham.size()));
-
-  const double label_log_odds = -logit(wrong_label_rate(samples));
+  if (count.ham == 0 || count.spam == 0) return fitted;
+  const double sample_log_odds = std::log(count.spam / count.ham);
+  // Everything is unfamiliar to a small model, so what counts is how a message compares with the usual.
+  const double usual_familiarity = (familiarities.ham / count.ham + familiarities.spam / count.spam) / 2;
+  const double expected_weight = usual_field_weight / usual_familiarity;
+  samples.push_back(unseen_good_mail(samples, count.spam, usual_familiarity));
 
   for (int iteration = 0; iteration < most_iterations; ++iteration) {
-    NewtonSystem system{label_log_odds};
-    for (const Label label : both_labels) {
-      for (const Evidence& evidence : samples[label]) {
-        system.add_sample(evidence, label, sample_log_odds + fitted.log_likelihood_ratio(evidence));
-      }
-    }
-    system.add_prior(field_count, -fitted.bias_, bias_precision);
+    NewtonSystem system;
+    for (const Sample& sample : samples)
+      system.add_sample(sample, sample_log_odds + fitted.log_likelihood_ratio(sample.evidence));
+    system.add_prior(field_count, usual_bias - fitted.bias, bias_precision);
     for (std::size_t field = 0; field < field_count; ++field) {
-      const double weight = fitted.field_weights_[field];
-      system.add_prior(field, usual_field_weight - weight, field_weight_precision);
+      const double weight = fitted.field_weights[field];
+      system.add_prior(field, expected_weight - weight, field_weight_precision);
       // A weight that presses against its floor is pinned there, so that the others can settle.
       if (weight <= lowest_field_weight && system.slope[field] < 0) system.add_prior(field, 0, 1e12);
     }
@@ -140,13 +122,12 @@ Calibration Calibration::fit(const Samples& all) {
     const double length = std::abs(std::ranges::max(step, {}, [](double part) { return std::abs(part); }));
     const double damping = longest_step / std::max(length, longest_step);
     for (std::size_t field = 0; field < field_count; ++field) {
-      double& weight = fitted.field_weights_[field];
+      double& weight = fitted.field_weights[field];
       weight = std::max(lowest_field_weight, weight + damping * step[field]);
     }
-    fitted.bias_ += damping * step.back();
+    fitted.bias += damping * step.back();
     if (length < converged_step) break;
   }
-  fitted.bias_ -= beginners_caution(all);
   return fitted;
 }
 
@@ -157,9 +138,11 @@ double Calibration::log_likelihood_ratio(const Evidence& evidence) const {
 }
 
 double Calibration::field_share(const Evidence& evidence, std::size_t field) const {
-  return field_weights_[field] * evidence.by_field[field];
+  return evidence.familiarity * field_weights[field] * evidence.by_field[field];
 }
 
-double Calibration::bias_share(const Evidence& evidence) const { return bias_ * evidence.familiarity; }
+double Calibration::bias_share(const Evidence& evidence) const {
+  return evidence.by_field == PerField<float>{} ? 0 : evidence.familiarity * bias;
+}
 
 }  // namespace junkd

@@ -10,6 +10,7 @@ namespace junkd {
 namespace {
 
 constexpr std::size_t clues_each_way = 15;
+constexpr double clear_margin = 1;  // in log odds
 
 // Words are what people can check, so no other field may crowd them out. Runs of bytes mean nothing alone.
 std::size_t most_clues_from(Field field) {
@@ -49,14 +50,29 @@ void collect_clues(const NamedFeatures& named, const Lookup& lookup, std::size_t
   }
 }
 
+Judgement judge_evidence(const Evidence& evidence, const Lookup& lookup, const Policy& policy) {
+  Judgement judgement{.prior_log_odds = logit(policy.prior),
+                      .log_likelihood_ratio = lookup.calibration.log_likelihood_ratio(evidence),
+                      .reason = what_is_lacking(lookup.lessons, policy.min_lessons)};
+  if (const std::optional<Label> label = lookup.precedent) {
+    const double boundary =
+        label == Label::spam ? policy.threshold : std::min(policy.threshold, policy.unsure_threshold);
+    const double shortfall = clear_margin - sign_of(*label) * (judgement.log_odds() - logit(boundary));
+    judgement.log_likelihood_ratio += sign_of(*label) * std::max(0.0, shortfall);
+  }
+  judgement.verdict =
+      judgement.reason.empty() ? verdict_at(judgement.log_odds(), policy) : Verdict::not_ready;
+  return judgement;
+}
+
 }  // namespace
 
-std::string what_is_lacking(const Basis& basis, std::size_t min_lessons) {
+std::string what_is_lacking(const LessonCounts& lessons, const LessonCounts& needed) {
   std::string lacking;
   for (const Label label : {Label::spam, Label::ham}) {
-    if (basis.lessons[label] >= min_lessons) continue;
+    if (lessons[label] >= needed[label]) continue;
     lacking += fmt::format("{} {} more {}", lacking.empty() ? "needs" : " and",
-                           min_lessons - basis.lessons[label], name_of(label));
+                           needed[label] - lessons[label], name_of(label));
   }
   return lacking;
 }
@@ -68,20 +84,16 @@ Verdict verdict_at(double log_odds, const Policy& policy) {
 }
 
 Judgement judge(const Features& features, const Lookup& lookup, const Policy& policy) {
-  const Evidence evidence = weigh(features, lookup.tallies, lookup.totals);
-  Judgement judgement{.prior_log_odds = logit(policy.prior),
-                      .log_likelihood_ratio = lookup.basis.calibration.log_likelihood_ratio(evidence),
-                      .reason = what_is_lacking(lookup.basis, policy.min_lessons)};
-  judgement.verdict =
-      judgement.reason.empty() ? verdict_at(judgement.log_odds(), policy) : Verdict::not_ready;
-  return judgement;
+  return judge_evidence(weigh(features, lookup.tallies, lookup.totals), lookup, policy);
 }
 
 Explanation explain(const NamedFeatures& named, const Lookup& lookup, const Policy& policy) {
   const Features& features = named.features;
-  const Calibration& calibration = lookup.basis.calibration;
+  const Calibration& calibration = lookup.calibration;
   const Evidence evidence = weigh(features, lookup.tallies, lookup.totals);
-  Explanation explanation{.judgement = judge(features, lookup, policy)};
+  Explanation explanation{.judgement = judge_evidence(evidence, lookup, policy)};
+  explanation.by_correction =
+      explanation.judgement.log_likelihood_ratio - calibration.log_likelihood_ratio(evidence);
 
   // The bias comes from knowing features at all, so the fields share it by how many known ones they have.
   const auto count_known = [](std::span<const Tally> tallies) {

@@ -55,15 +55,16 @@ struct Clue {
   double weight = 0;
 };
 
-// A judgement taken apart: `by_field` adds up to its log likelihood ratio.
+// A judgement taken apart: `by_field` and `by_correction` add up to its log likelihood ratio.
 struct Explanation {
   Judgement judgement;
   PerField<double> by_field{};
+  double by_correction = 0;    // what it takes to follow feedback on this message or a near copy
   std::vector<Clue> for_spam;  // strongest first
   std::vector<Clue> for_ham;
 };
 
-// The log likelihood ratio that a lesson had before it was learnt.
+// The log likelihood ratio that a lesson gets from the other lessons.
 struct ScoredLesson {
   Label label = Label::ham;
   double log_likelihood_ratio = 0;

@@ -4,115 +4,147 @@
 
 #include <algorithm>
 #include <mutex>
+#include <ranges>
 #include <utility>
 
 namespace junkd {
 namespace {
+
+// Bounds the time of a scan. Older feedback still counts through its weights.
+constexpr std::size_t most_precedents_compared = 10'000;
 
 // Part of the stored format: the keys of stored counts hold it.
 Feature salt_of(std::string_view scope) {
   return scope == site_scope ? 0 : XXH32(scope.data(), scope.size(), 0);
 }
 
+bool reaches(const LessonCounts& lessons, const LessonCounts& needed) {
+  return lessons.ham >= needed.ham && lessons.spam >= needed.spam;
+}
+
+// Of equally close ones, the latest.
+std::optional<Label> closest(const std::deque<Precedent>& precedents, const MinHash& message) {
+  std::optional<Label> label;
+  std::size_t best = 0;
+  for (const Precedent& one : precedents | std::views::reverse | std::views::take(most_precedents_compared)) {
+    if (const std::size_t likeness = one.min_hash.likeness(message); likeness > best) {
+      best = likeness;
+      label = one.label;
+    }
+  }
+  return label;
+}
+
 }  // namespace
 
-FieldSizes sizes_of(const Features& features) {
-  FieldSizes sizes{};
-  for (std::size_t field = 0; field < field_count; ++field) {
-    sizes[field] = static_cast<std::uint16_t>(features.of(field).size());
-  }
-  return sizes;
-}
+Model::Model(CountTable counts, TotalsByScope totals)
+    : counts_(std::move(counts)), totals_(std::move(totals)) {}
 
-void CountChange::apply(const Features& features, CountTable& counts) const {
-  const Feature salt = salt_of(scope);
-  for (std::size_t field = 0; field < field_count; ++field) {
-    counts.add(features.of(field), salt, label, subtract ? -weights[field] : weights[field]);
-  }
-}
-
-void CountChange::apply(const FieldSizes& sizes, Totals& totals) const {
-  for (std::size_t field = 0; field < field_count; ++field) {
-    const std::uint64_t amount = std::uint64_t{weights[field]} * sizes[field];
-    totals[label][field] += subtract ? -amount : amount;
-  }
-}
-
-Model::Model(CountTable counts) : counts_(std::move(counts)) {}
-
-Model::Model(const Model& other) : counts_(other.counts_), site_(other.site_), users_(other.users_) {}
-
-const Model::Scope* Model::personal(std::string_view user) const {
-  const auto found = users_.find(user);
-  return found == users_.end() ? nullptr : &found->second;
-}
-
-const Basis& Model::best_basis(const Scope* own, std::size_t min_lessons) const {
-  const bool alone = own != nullptr && own->basis.ready(min_lessons) && !site_.basis.ready(min_lessons);
-  return alone ? own->basis : site_.basis;
-}
-
-Model::Scope& Model::scope_named(std::string_view scope) {
-  return scope == site_scope ? site_ : users_[std::string(scope)];
-}
-
-Lookup Model::look_up(const Features& features, std::string_view user, std::size_t min_lessons) const {
+Lookup Model::sum_counts(const Features& features, std::string_view user) const {
   Lookup lookup{.tallies = std::vector<Tally>(features.hashes.size())};
-  const std::shared_lock lock(mutex_);
-  const Scope* own = personal(user);
-  lookup.basis = best_basis(own, min_lessons);
-  lookup.totals = site_.totals;
-  counts_.sum_into(features.hashes, salt_of(site_scope), lookup.tallies);
-  if (own == nullptr) return lookup;
+  const auto add = [&](std::string_view scope) {
+    const auto totals = totals_.find(scope);
+    if (totals == totals_.end()) return;
+    counts_.sum_into(features.hashes, salt_of(scope), lookup.tallies);
+    for (const Label label : both_labels) {
+      std::ranges::transform(lookup.totals[label], totals->second[label], lookup.totals[label].begin(),
+                             std::plus{});
+    }
+  };
+  add(site_scope);
+  if (user != site_scope) add(user);
+  return lookup;
+}
 
-  counts_.sum_into(features.hashes, salt_of(user), lookup.tallies);
-  for (const Label label : both_labels) {
-    for (std::size_t field = 0; field < field_count; ++field)
-      lookup.totals[label][field] += own->totals[label][field];
+LessonCounts Model::sum_lessons(std::string_view user, const LessonCounts& needed) const {
+  LessonCounts sum;
+  for (const auto& [scope, taught] : taught_) {
+    for (const Label label : both_labels) {
+      const bool in_full = scope == site_scope || scope == user;
+      sum[label] +=
+          in_full ? taught.lessons[label] : std::min(taught.lessons[label], (needed[label] + 2) / 3);
+    }
+    if (reaches(sum, needed)) break;  // the site comes first, and is usually enough
+  }
+  return sum;
+}
+
+Lookup Model::look_up(const Features& features, std::string_view user, const LessonCounts& needed) const {
+  const std::shared_lock lock(mutex_);
+  Lookup lookup = sum_counts(features, user);
+  lookup.calibration = calibration_;
+  lookup.lessons = sum_lessons(user, needed);
+  std::optional<MinHash> message;
+  for (const std::string_view scope : {user, site_scope}) {
+    const auto taught = taught_.find(scope);
+    if (taught == taught_.end() || taught->second.precedents.empty()) continue;
+    if (!message) message = MinHash::of(features);
+    lookup.precedent = closest(taught->second.precedents, *message);
+    if (lookup.precedent || scope == site_scope) break;
   }
   return lookup;
 }
 
-Basis Model::basis(std::string_view user, std::size_t min_lessons) const {
+Evidence Model::evidence(const Features& features, std::string_view user) const {
   const std::shared_lock lock(mutex_);
-  return best_basis(personal(user), min_lessons);
+  const Lookup lookup = sum_counts(features, user);
+  return weigh(features, lookup.tallies, lookup.totals);
+}
+
+LessonCounts Model::lessons_for(std::string_view user, const LessonCounts& needed) const {
+  const std::shared_lock lock(mutex_);
+  return sum_lessons(user, needed);
 }
 
 bool Model::knows_user(std::string_view user) const {
   const std::shared_lock lock(mutex_);
-  return personal(user) != nullptr;
+  return user != site_scope && taught_.contains(user);
 }
 
-std::size_t Model::users_ready_alone(std::size_t min_lessons) const {
+std::size_t Model::ready_users(const LessonCounts& needed) const {
   const std::shared_lock lock(mutex_);
   return static_cast<std::size_t>(
-      std::ranges::count_if(users_, [&](const auto& user) { return user.second.basis.ready(min_lessons); }));
+      std::ranges::count_if(std::views::keys(taught_), [&](const std::string& user) {
+        return user != site_scope && reaches(sum_lessons(user, needed), needed);
+      }));
 }
 
-void Model::change_counts(const CountChange& change, const Features& features) {
-  if (!change.subtract && !counts_.has_room_for(features.hashes.size())) {
+void Model::change_counts(std::string_view scope, Label label, const Features& features, int amount) {
+  if (amount == 0) return;
+  if (amount > 0 && !counts_.has_room_for(features.hashes.size())) {
     // Copying and freeing take milliseconds, so both happen outside the lock.
     CountTable other = counts_.with_room_for(features.hashes.size());
     const std::unique_lock lock(mutex_);
     std::swap(counts_, other);
   }
   const std::unique_lock lock(mutex_);
-  change.apply(features, counts_);
-  change.apply(sizes_of(features), scope_named(change.scope).totals);
+  const auto totals = totals_.try_emplace(std::string(scope)).first;
+  counts_.add(features.hashes, salt_of(scope), label, amount);
+  for (std::size_t field = 0; field < field_count; ++field)
+    totals->second[label][field] += features.of(field).size() * static_cast<std::uint64_t>(amount);
+  if (totals->second == Totals{}) totals_.erase(totals);
 }
 
-void Model::change_totals(const CountChange& change, const FieldSizes& sizes) {
+void Model::change_lessons(std::string_view scope, Label label, const std::optional<Precedent>& precedent,
+                           int sign) {
   const std::unique_lock lock(mutex_);
-  change.apply(sizes, scope_named(change.scope).totals);
-}
-
-void Model::publish(std::string_view scope, const Basis& basis) {
-  const std::unique_lock lock(mutex_);
-  if (scope != site_scope && basis.lessons == PerLabel<std::size_t>{}) {
-    users_.erase(std::string(scope));
-  } else {
-    scope_named(scope).basis = basis;
+  const auto taught = taught_.try_emplace(std::string(scope)).first;
+  auto& [lessons, precedents] = taught->second;
+  lessons[label] += static_cast<std::size_t>(sign);
+  if (precedent) {
+    const auto of_its_time = std::ranges::equal_range(precedents, precedent->at, {}, &Precedent::at);
+    if (sign > 0) {
+      precedents.insert(of_its_time.end(), *precedent);
+    } else {
+      precedents.erase(std::ranges::find(of_its_time, *precedent));
+    }
   }
+  if (lessons == LessonCounts{}) taught_.erase(taught);
+}
+
+void Model::calibrate(const Calibration& calibration) {
+  const std::unique_lock lock(mutex_);
+  calibration_ = calibration;
 }
 
 }  // namespace junkd

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <deque>
 #include <functional>
 #include <map>
+#include <optional>
 #include <shared_mutex>
 #include <string>
 #include <string_view>
@@ -11,83 +13,76 @@
 #include "core/model/calibration.hpp"
 #include "core/model/count_table.hpp"
 #include "core/model/evidence.hpp"
+#include "core/model/min_hash.hpp"
+#include "core/time.hpp"
 
 namespace junkd {
 
 // Counts belong to a scope: a user's name, or this for what everybody shares.
 constexpr std::string_view site_scope;
 
-// The number of features in each field.
-using FieldSizes = PerField<std::uint16_t>;
-FieldSizes sizes_of(const Features& features);
+using LessonCounts = PerLabel<std::size_t>;
+using TotalsByScope = std::map<std::string, Totals, std::less<>>;
 
-// A lesson's features going into the counts of a scope, or coming out.
-struct CountChange {
-  std::string scope;
+// What a person has said of a message, which also settles its near copies.
+struct Precedent {
+  Time at;
+  MinHash min_hash;
   Label label = Label::ham;
-  Weights weights{};
-  bool subtract = false;
 
-  void apply(const Features& features, CountTable& counts) const;
-  void apply(const FieldSizes& sizes, Totals& totals) const;
-  bool operator==(const CountChange&) const = default;
-};
-
-// What a scope has to go on.
-struct Basis {
-  PerLabel<std::size_t> lessons;
-  Calibration calibration;
-
-  [[nodiscard]] bool ready(std::size_t min_lessons) const {
-    return lessons.ham >= min_lessons && lessons.spam >= min_lessons;
-  }
+  bool operator==(const Precedent&) const = default;
 };
 
 // All that the model knows about one message for one user, taken in a single instant.
 struct Lookup {
   std::vector<Tally> tallies;  // one for each feature
   Totals totals;
-  Basis basis;
+  Calibration calibration;
+  LessonCounts lessons;            // that count toward readiness
+  std::optional<Label> precedent;  // the closest of the user's own, or else of the site's
 };
 
-// What scoring reads. A user sees the site's counts plus their own, and the site's calibration unless
-// only their own lessons are enough to be ready.
+// What scoring reads. A user sees the site's counts plus their own.
 // Any thread may read while one writes; the writer locks readers out for one lesson's additions at most.
 class Model {
  public:
-  explicit Model(CountTable counts = CountTable());
-  Model(const Model& other);  // on the writing thread
-  Model& operator=(const Model&) = delete;
+  explicit Model(CountTable counts = CountTable(), TotalsByScope totals = {});
 
   [[nodiscard]] Lookup look_up(const Features& features, std::string_view user,
-                               std::size_t min_lessons) const;
-  [[nodiscard]] Basis basis(std::string_view user, std::size_t min_lessons) const;
-  [[nodiscard]] bool knows_user(std::string_view user) const;
-  [[nodiscard]] std::size_t users_ready_alone(std::size_t min_lessons) const;
+                               const LessonCounts& needed) const;
+  // What the counts alone say.
+  [[nodiscard]] Evidence evidence(const Features& features, std::string_view user) const;
 
-  void change_counts(const CountChange& change, const Features& features);
-  // For a change that the counts given to the constructor already hold.
-  void change_totals(const CountChange& change, const FieldSizes& sizes);
-  // A user with no lessons is forgotten.
-  void publish(std::string_view scope, const Basis& basis);
+  // Those of the site and of `user`, and from each other user up to a third of what is `needed`.
+  [[nodiscard]] LessonCounts lessons_for(std::string_view user, const LessonCounts& needed) const;
+  [[nodiscard]] bool knows_user(std::string_view user) const;
+  [[nodiscard]] std::size_t ready_users(const LessonCounts& needed) const;
+
+  // What is negative takes away. `sign` is 1 or -1.
+  void change_counts(std::string_view scope, Label label, const Features& features, int amount);
+  void change_lessons(std::string_view scope, Label label, const std::optional<Precedent>& precedent,
+                      int sign);
+  void calibrate(const Calibration& calibration);
 
   // On the writing thread.
   [[nodiscard]] const CountTable& counts() const { return counts_; }
+  [[nodiscard]] const TotalsByScope& totals() const { return totals_; }
+  [[nodiscard]] const Calibration& calibration() const { return calibration_; }
 
  private:
-  struct Scope {
-    Totals totals;
-    Basis basis;
+  struct Taught {
+    LessonCounts lessons;
+    std::deque<Precedent> precedents;  // oldest first
   };
 
-  [[nodiscard]] const Scope* personal(std::string_view user) const;
-  [[nodiscard]] const Basis& best_basis(const Scope* own, std::size_t min_lessons) const;
-  Scope& scope_named(std::string_view scope);
+  [[nodiscard]] Lookup sum_counts(const Features& features, std::string_view user) const;
+  [[nodiscard]] LessonCounts sum_lessons(std::string_view user, const LessonCounts& needed) const;
 
   mutable std::shared_mutex mutex_;
   CountTable counts_;
-  Scope site_;
-  std::map<std::string, Scope, std::less<>> users_;
+  TotalsByScope totals_;
+  Calibration calibration_;
+  std::map<std::string, Taught, std::less<>> taught_;  // by scope; none is empty
 };
 
 }  // namespace junkd

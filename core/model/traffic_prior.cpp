@@ -6,40 +6,30 @@
 namespace junkd {
 namespace {
 
-// The share moves in steps, so that a message keeps its score between one look and the next.
-constexpr std::uint64_t messages_per_step = 200;
-constexpr std::uint64_t messages_per_early_step = 50;
-constexpr double weight_of_first_guess = 50;  // in messages
-constexpr double memory = 2000;               // likewise
+constexpr std::uint64_t fewest_messages_per_step = 10;
+constexpr std::uint64_t remembered_steps = 200;
+constexpr double longest_step = 0.2;  // in log odds
 constexpr double lowest_prior = 0.01;
 constexpr double highest_prior = 0.75;
-constexpr double highest_early_prior = 0.6;
 constexpr double likelihood_ratio_always_needed = 3;
 
 }  // namespace
 
-void TrafficPrior::observe(const Judgement& judgement) {
+void TrafficPrior::observe(const Judgement& judgement, Time now) {
   ++scanned;
-  if (judgement.verdict == Verdict::error || (judgement.verdict == Verdict::not_ready && judged > 0)) return;
-  if (judgement.verdict == Verdict::not_ready) {
-    // A rough first guess, quick to follow and soon outweighed once the model is ready.
-    pending_sum += judgement.posterior();
-    if (scanned % messages_per_early_step != 0) return;
-    const double mean = std::exchange(pending_sum, 0) / messages_per_early_step;
-    share = std::min((share + mean) / 2, highest_early_prior);
-    return;
-  }
-  if (judged == 0) pending_sum = 0;
+  if (judgement.verdict == Verdict::error) return;
+  if (pending == 0 || now < pending_since) pending_since = now;
   pending_sum += judgement.posterior();
-  if (++judged % messages_per_step != 0) return;
-  const double remembered = std::min(static_cast<double>(judged) + weight_of_first_guess, memory);
-  share += (pending_sum - messages_per_step * share) / remembered;
-  pending_sum = 0;
+  if (++pending < fewest_messages_per_step || now - pending_since < std::chrono::hours(1)) return;
+
+  const double mean = std::exchange(pending_sum, 0) / static_cast<double>(std::exchange(pending, 0));
+  const double aim = share + (mean - share) / static_cast<double>(std::min(++steps + 2, remembered_steps));
+  const double step = std::clamp(logit(aim) - logit(share), -longest_step, longest_step);
+  share = std::clamp(sigmoid(logit(share) + step), lowest_prior, highest_prior);
 }
 
 double TrafficPrior::prior(double threshold) const {
-  const double ceiling = sigmoid(logit(threshold) - std::log(likelihood_ratio_always_needed));
-  return std::min(std::clamp(share, lowest_prior, highest_prior), ceiling);
+  return std::min(share, sigmoid(logit(threshold) - std::log(likelihood_ratio_always_needed)));
 }
 
 }  // namespace junkd

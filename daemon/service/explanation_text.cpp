@@ -37,6 +37,10 @@ std::string render(const Explanation& explanation) {
   for (std::size_t field = 0; field < field_count; ++field) {
     text += fmt::format("  {:+7.3f}  {}\n", explanation.by_field[field], field_names[field]);
   }
+  if (explanation.by_correction != 0) {
+    text += fmt::format("  {:+7.3f}  correction: feedback on this message or a near copy\n",
+                        explanation.by_correction);
+  }
   text += fmt::format("  {:+7.3f}  in all: posterior {}\n", judgement.log_odds(),
                       posterior_text(judgement.posterior()));
   return text + render("Strongest for spam", explanation.for_spam) +

@@ -37,6 +37,7 @@ json::object to_json(const Explanation& explanation) {
   json::object fields;
   for (std::size_t field = 0; field < field_count; ++field)
     fields[field_names[field]] = explanation.by_field[field];
+  if (explanation.by_correction != 0) fields["correction"] = explanation.by_correction;
   json::object object = to_json(explanation.judgement);
   object["fields"] = std::move(fields);
   object["for_spam"] = to_json(explanation.for_spam);
@@ -88,6 +89,7 @@ json::object to_json(const Status& status) {
       {"spool_problem", text_or_null(status.spool_problem)},
       {"dropped_log_lines", status.dropped_log_lines},
       {"daemon", status.daemon},
+      {"refitting", status.refitting},
       {"spam_lessons", status.spam_lessons},
       {"ham_lessons", status.ham_lessons},
       {"users", status.users},

@@ -45,7 +45,7 @@ LessonListing list_lessons(const LessonBook& book, const LessonFilter& filter, s
   std::unordered_map<std::string_view, Group> users;
   LessonListing listing;
   for (const Lesson& lesson : book.all()) {
-    if (!matches(filter, lesson.key, lesson.teaching)) continue;
+    if (!lesson.stands() || !matches(filter, lesson.key, lesson.teaching)) continue;
     batches[lesson.teaching.batch].add(lesson);
     users[lesson.key.user].add(lesson);
     ++(lesson.teaching.label == Label::spam ? listing.spam : listing.ham);
@@ -59,24 +59,6 @@ LessonListing list_lessons(const LessonBook& book, const LessonFilter& filter, s
   for (const auto& [lesson, at, count] : newest(users, limit))
     listing.users.push_back({lesson->key.user, at, count.spam, count.ham});
   return listing;
-}
-
-ScoreRecord score_lessons(const Ledger& ledger, std::size_t min_lessons) {
-  ScoreRecord record;
-  for (const auto& [scope, shelf] : ledger.book().shelves()) {
-    const Calibration calibration = ledger.model().basis(scope, min_lessons).calibration;
-    for (const Label label : both_labels) {
-      std::size_t samples = 0;
-      std::size_t corrections = 0;
-      for (const Lesson* lesson : std::views::reverse(shelf.lessons[label])) {
-        const Teaching& teaching = lesson->teaching;
-        if (++(teaching.fair_sample ? samples : corrections) > Calibration::window) continue;
-        (teaching.fair_sample ? record.sorted_mail : record.corrections)
-            .push_back({label, calibration.log_likelihood_ratio(teaching.before)});
-      }
-    }
-  }
-  return record;
 }
 
 }  // namespace junkd

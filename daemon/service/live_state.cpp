@@ -14,14 +14,15 @@ std::shared_ptr<const View> LiveState::view() const {
 }
 
 void LiveState::edit(const std::function<void(View&)>& change) {
-  std::shared_ptr<const View> old;  // may hold the last reference to a large model, so it outlives the lock
-  const std::lock_guard lock(mutex_);
-  old = view_;
+  const std::lock_guard one_at_a_time(editing_);
+  // It may hold the last reference to a large model, which is then freed outside the lock that scans take.
+  const std::shared_ptr<const View> old = view();
   auto edited = std::make_shared<View>(*old);
   change(*edited);
   if (edited->settings != old->settings || edited->hash_seed != old->hash_seed) {
     edited->reader = std::make_shared<FeatureReader>(reader_for(*edited->settings, edited->hash_seed));
   }
+  const std::lock_guard lock(mutex_);
   view_ = std::move(edited);
 }
 
@@ -47,8 +48,9 @@ void LiveState::set_traffic(const TrafficPrior& traffic) {
 }
 
 void LiveState::observe(const Judgement& judgement) {
+  const Time now = time_now();
   const std::lock_guard lock(mutex_);
-  traffic_.observe(judgement);
+  traffic_.observe(judgement, now);
 }
 
 FeatureReader reader_for(const Settings& settings, std::uint64_t hash_seed) {
@@ -59,8 +61,17 @@ FeatureReader reader_for(const Settings& settings, std::uint64_t hash_seed) {
 }
 
 Policy policy_for(const Settings& settings, const TrafficPrior& traffic) {
-  return {settings.prior.value_or(traffic.prior(settings.threshold)), settings.threshold,
-          settings.unsure_threshold, settings.min_lessons};
+  return {settings.prior.value_or(traffic.prior(settings.threshold)),
+          settings.threshold,
+          settings.unsure_threshold,
+          {.ham = settings.min_lessons, .spam = settings.min_spam_lessons}};
+}
+
+FitRules fit_rules_for(const Settings& settings) {
+  FitRules rules{.most_counts = size_limits_for(settings).most_counts()};
+  for (const std::string& trusted : settings.trusted_users)
+    rules.trusted_users.push_back(user_named(trusted));
+  return rules;
 }
 
 SizeLimits size_limits_for(const Settings& settings) {

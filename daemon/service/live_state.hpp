@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -25,12 +27,13 @@ struct View {
   std::shared_ptr<const Model> model;           // null while the database cannot be opened
   Status status;                                // the parts that come from the database
   std::optional<std::size_t> outbox;            // its size, once the state has joined a cluster
+  std::optional<ino_t> database_inode;          // while it is open for writing
 
   [[nodiscard]] std::string user_for(std::string_view address) const;
 };
 
-// The meeting point of the threads that scan and those that change things. Nothing holds its lock for
-// longer than it takes to copy a View.
+// The meeting point of the threads that scan and those that change things. A scan waits for no longer
+// than it takes to swap a pointer.
 class LiveState {
  public:
   explicit LiveState(Settings settings);
@@ -46,6 +49,7 @@ class LiveState {
   void observe(const Judgement& judgement);
 
  private:
+  std::mutex editing_;
   mutable std::mutex mutex_;
   std::shared_ptr<const View> view_ = std::make_shared<View>();
   TrafficPrior traffic_;
@@ -54,6 +58,7 @@ class LiveState {
 // What the settings mean to the core.
 FeatureReader reader_for(const Settings& settings, std::uint64_t hash_seed);
 Policy policy_for(const Settings& settings, const TrafficPrior& traffic);
+FitRules fit_rules_for(const Settings& settings);
 SizeLimits size_limits_for(const Settings& settings);
 
 }  // namespace junkd

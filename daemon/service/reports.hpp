@@ -10,6 +10,7 @@
 #include "core/features/feature_reader.hpp"
 #include "core/model/judgement.hpp"
 #include "core/time.hpp"
+#include "daemon/service/cluster/cluster_status.hpp"
 
 // What the doors ask of the Service, and what it answers.
 namespace junkd {
@@ -95,30 +96,22 @@ struct LessonListing {
   std::size_t ham = 0;
 };
 
-// Lessons with the scores that they had before they were learnt.
+// The site's lessons, with the scores that the others give them.
 struct ScoreRecord {
   std::vector<ScoredLesson> sorted_mail;  // a fair sample of each class
   std::vector<ScoredLesson> corrections;  // chosen because junkd was wrong, so biased
 };
 
-struct ClusterStatus {
-  bool connected = false;
-  std::size_t outbox = 0;    // changes made here that the log does not have yet
-  std::size_t lag = 0;       // entries of the log, as last seen, that are not applied here yet
-  std::size_t position = 0;  // of the last entry applied here
-  double seconds_since_sync = 0;
-  std::string problem;  // empty if there is none
-};
-
 struct Status {
   bool daemon = false;  // whether it comes from a running daemon
   bool ready = false;
-  std::string lacks;    // why it is not ready
-  std::string problem;  // why the database could not be used at the last try; empty if it could
+  bool refitting = false;  // a refit is due or under way, after which scores may differ a little
+  std::string lacks;       // why it is not ready
+  std::string problem;     // why the database could not be used at the last try; empty if it could
   std::size_t spam_lessons = 0;
   std::size_t ham_lessons = 0;
   std::size_t users = 0;
-  std::size_t users_ready_alone = 0;  // whose own lessons are enough, whatever the site has
+  std::size_t users_ready_alone = 0;  // for whom it is ready, thanks to their own lessons if need be
   std::size_t features = 0;
   std::size_t database_bytes = 0;
   std::size_t expired_lessons = 0;      // since the start

@@ -3,7 +3,6 @@
 #include <vector>
 
 #include "daemon/service/cluster/replicator.hpp"
-#include "daemon/service/listings.hpp"
 #include "daemon/service/live_state.hpp"
 #include "daemon/service/log.hpp"
 #include "daemon/service/log_output.hpp"
@@ -31,7 +30,8 @@ struct Service::Parts {
         as_owner(std::in_place, live.view()->settings->state),
         writer(live, role) {
     as_owner.reset();
-    if (role == Role::daemon && !live.view()->settings->cluster.empty()) replicator.emplace(live, writer);
+    if (role == Role::daemon && !live.view()->settings->cluster.empty())
+      replicator.emplace(live.view()->settings->cluster, writer);
   }
   ~Parts() {
     try {
@@ -55,7 +55,10 @@ Service::~Service() = default;
 
 std::shared_ptr<const Settings> Service::settings() const { return parts_->live.view()->settings; }
 
-void Service::reload(Settings settings) { parts_->live.set_settings(std::move(settings)); }
+void Service::reload(Settings settings) {
+  parts_->live.set_settings(std::move(settings));
+  parts_->writer.follow_settings();
+}
 
 void Service::shut_down() {
   if (parts_->replicator) parts_->replicator->stop();
@@ -105,21 +108,26 @@ Explanation Service::explain(std::string_view message, std::string_view user) co
 
 void Service::teach(TeachRequest request, std::function<void(TeachReport)> done) {
   Parts& parts = *parts_;
-  const auto job = std::make_shared<TeachJob>(std::move(request));
+  const auto job = std::make_shared<TeachJob>(TeachJob{std::move(request)});
   auto finish = [&parts, job, done = std::move(done)](const std::optional<Error>& failure) {
     if (failure) job->report = {.failure = Error(failure->fault(), failure->what())};
-    if (parts.role == Role::daemon) log_teaching(job->request(), job->report);
-    for (ServiceObserver* observer : parts.observers) observer->taught(job->request(), job->report);
+    if (parts.role == Role::daemon) log_teaching(job->request, job->report);
+    for (ServiceObserver* observer : parts.observers) observer->taught(job->request, job->report);
     done(std::move(job->report));
   };
   try {
-    if (parts.replicator) parts.replicator->await_hash_seed();
-    job->read(*parts.live.view());
+    check_user_name(job->request.user);
+    job->request.user = user_named(job->request.user);
+    auto view = parts.live.view();
+    if (parts.replicator && !view->outbox && view->status.spam_lessons + view->status.ham_lessons == 0) {
+      parts.replicator->await_hash_seed();
+      view = parts.live.view();
+    }
+    job->read(*view->reader, view->hash_seed);
   } catch (const Error& error) {
     return finish(error);
   }
-  parts.writer.change_later([&parts, job](OpenModel& model) { job->learn(model, parts.live); },
-                            std::move(finish));
+  parts.writer.teach(job, std::move(finish));
 }
 
 std::string Service::user_for(std::string_view address) const {
@@ -137,19 +145,30 @@ Status Service::status() const {
   Status status = view->status;
   status.daemon = parts_->role == Role::daemon;
   status.lacks = "needs a database that it can use";
+  const Policy policy = parts_->live.policy(settings);
   if (view->model) {
     status.lacks =
-        what_is_lacking(view->model->basis(site_scope, settings.min_lessons), settings.min_lessons);
-    status.users_ready_alone = view->model->users_ready_alone(settings.min_lessons);
+        what_is_lacking(view->model->lessons_for(site_scope, policy.min_lessons), policy.min_lessons);
+    status.users_ready_alone = view->model->ready_users(policy.min_lessons);
+  }
+  if (status.daemon && status.problem.empty()) {
+    if (const auto displaced = StateFolder(settings.state).displacement(view->database_inode))
+      status.problem = displaced->what();
   }
   status.ready = status.lacks.empty();
-  status.prior = parts_->live.policy(settings).prior;
+  status.prior = policy.prior;
   status.threshold = settings.threshold;
   status.scanned = parts_->live.traffic().scanned;
   status.spool_problem = spool_problem(StateFolder(settings.state), status.daemon);
   status.dropped_log_lines = dropped_log_lines();
   if (parts_->replicator) {
     status.cluster = parts_->replicator->status();
+    status.cluster->outbox = view->outbox.value_or(0);
+    // Hosts agree only after their refits, so until then the last entry is not fully applied.
+    if (status.refitting && status.cluster->position > 0) {
+      --status.cluster->position;
+      ++status.cluster->lag;
+    }
   } else if (!settings.cluster.empty()) {
     status.cluster = ClusterStatus{.outbox = view->outbox.value_or(0), .problem = "no daemon runs"};
   }
@@ -157,38 +176,18 @@ Status Service::status() const {
 }
 
 LessonListing Service::lessons(const LessonFilter& filter, std::size_t limit) const {
-  LessonListing listing;
-  parts_->writer.read([&](OpenModel& model) { listing = list_lessons(model.ledger->book(), filter, limit); });
-  return listing;
+  return parts_->writer.lessons(filter, limit);
 }
 
 LessonListing Service::undo(const LessonFilter& filter, std::size_t limit) {
-  LessonListing listing;
-  parts_->writer.change([&](OpenModel& model) {
-    listing = list_lessons(model.ledger->book(), filter, limit);
-    model.learner.undo(
-        [&](const LessonKey& key, const Teaching& teaching) { return matches(filter, key, teaching); },
-        time_now());
-  });
+  LessonListing listing = parts_->writer.undo(filter, limit);
   if (parts_->role == Role::daemon) log_undo(listing);
   return listing;
 }
 
-ScoreRecord Service::score_record() const {
-  ScoreRecord record;
-  parts_->writer.read(
-      [&](OpenModel& model) { record = score_lessons(*model.ledger, settings()->min_lessons); });
-  return record;
-}
+ScoreRecord Service::score_record() const { return parts_->writer.score_record(); }
 
-CheckReport Service::check() {
-  CheckReport report;
-  parts_->writer.check([&](OpenModel& model) {
-    model.store.check(*model.ledger);
-    report = {model.ledger->book().all().size(), model.ledger->model().counts().size()};
-  });
-  return report;
-}
+CheckReport Service::check() { return parts_->writer.check(); }
 
 void Service::restore() { parts_->writer.restore(); }
 

@@ -104,12 +104,6 @@ std::string user_named(std::string_view login) {
   return name.find('@') == std::string::npos ? name : without_detail(name);
 }
 
-bool is_trusted(std::string_view user, const Settings& settings) {
-  return user.empty() || std::ranges::any_of(settings.trusted_users, [&](const std::string& trusted) {
-           return user_named(trusted) == user;
-         });
-}
-
 void check_user_name(std::string_view user) {
   std::string storage;
   if (user.size() > longest_user_name || ascii::printable(user) != user ||

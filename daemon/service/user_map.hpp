@@ -6,8 +6,6 @@
 #include <string_view>
 #include <vector>
 
-#include "daemon/settings/settings.hpp"
-
 // A user is the name under which lessons are stored. Who somebody is follows from their login alone; whose
 // mail an address gets is a second question, which only the UserMap answers.
 namespace junkd {
@@ -18,9 +16,6 @@ std::string user_named(std::string_view login);
 
 // Throws Error (usage) unless `user` is short, printable UTF-8, and so fit to be stored and shown.
 void check_user_name(std::string_view user);
-
-// Whether the lessons stored under `user` teach the whole site, as the site's own do.
-bool is_trusted(std::string_view user, const Settings& settings);
 
 class UserMap {
  public:

@@ -8,46 +8,42 @@
 #include <optional>
 #include <thread>
 
-#include "core/learning/learner.hpp"
-#include "daemon/service/live_state.hpp"
+#include "daemon/service/cluster/replica.hpp"
+#include "daemon/service/refitter.hpp"
 #include "daemon/service/service.hpp"
 #include "storage/state_folder.hpp"
-#include "storage/store.hpp"
 
 namespace junkd {
 
-// The model while its database is open.
-struct OpenModel {
-  OpenModel(const std::filesystem::path& file, Store::Access access) : store(file, access) {}
-
-  Store store;
-  std::unique_ptr<Ledger> ledger = store.load();
-  Learner learner{*ledger, store};
-  TrafficPrior traffic = store.traffic();  // as last saved
-};
-
-// The one thread that touches the database and the lessons. Changes that wait together share a transaction
-// and its sync. Results reach the other threads through the LiveState. Any thread may call any member.
-class Writer {
+// The one thread that touches the OpenModel. Changes that wait together share a transaction and its sync.
+// Results reach the other threads through the LiveState. Any thread may call any member.
+class Writer final : public Replica {
  public:
-  using Task = std::function<void(OpenModel&)>;
   using Done = std::function<void(const std::optional<Error>&)>;
 
   // Throws Error as the Service's constructor does.
   Writer(LiveState& live, Service::Role role);
-  ~Writer();
+  ~Writer() override;
 
-  // `done` hears, once, that the change is durable or that nothing of it remains.
-  void change_later(Task task, Done done);
+  // `done` hears, once, that the lessons are durable and in effect, or that nothing of them remains.
+  void teach(const std::shared_ptr<TeachJob>& job, Done done);
 
   // These wait, and throw Error.
-  void change(Task task);
-  void read(Task task);
-  void check(Task task);  // a read that, by succeeding, clears an earlier report of damage
+  LessonListing undo(const LessonFilter& filter, std::size_t limit);
+  LessonListing lessons(const LessonFilter& filter, std::size_t limit);
+  ScoreRecord score_record();
+  CheckReport check();  // by succeeding, it clears an earlier report of damage
   void restore();
 
-  // Called on the Writer's thread after each transaction. Null ends the calls.
-  void on_commit(std::function<void()> listener);
+  // Returns once the model follows the settings of the LiveState, or cannot for now.
+  void follow_settings();
+
+  Introduction introduce() override;
+  bool enlist(const Membership& membership, std::uint64_t hash_seed) override;
+  Outgoing outgoing(std::size_t most) override;
+  void apply(const Step& step) override;
+  [[nodiscard]] std::size_t most_lessons() const override;
+  void on_commit(std::function<void()> listener) override;
 
   void shut_down();
 
@@ -55,18 +51,25 @@ class Writer {
   enum class Kind : std::uint8_t { change, read, check, restore };
   struct Job {
     Kind kind = Kind::read;
-    Task task;
-    Done done;
+    std::function<void()> task = [] {};
+    bool awaits_refit = false;
+    Done done = [](const std::optional<Error>&) {};
+    std::size_t refits_before = 0;
   };
 
   void submit(Job job);
-  void wait_for(Kind kind, Task task);
+  void wait_for(Job job);
+  template <typename Task>
+  auto ask(Kind kind, Task task, bool awaits_refit = false);
   void serve();
   std::vector<Job> next_jobs();
-  void perform(const std::vector<Job>& jobs);
-  void transact(const std::vector<Job>& jobs);
+  void perform(std::vector<Job> jobs);
+  void tend_fit(bool give_up);
   void keep_house();
   void open();
+  void open_to_scan();
+  void close();
+  void require_database_in_place();
   void report(const std::optional<Error>& failure);
   void publish();
 
@@ -75,19 +78,25 @@ class Writer {
   const StateFolder folder_;
   std::optional<File> lock_;
 
+  std::mutex mutex_;  // guards the next four
+  std::deque<Job> queue_;
+  std::function<void()> commit_listener_;
+  bool refit_ended_ = false;
+  bool stopping_ = false;
+  std::condition_variable wake_;
+
   // The thread's own.
   std::unique_ptr<OpenModel> model_;
+  Refitter refitter_;
+  std::vector<Job> awaiting_refit_;
+  std::optional<ino_t> database_inode_;
   std::optional<Error> problem_;
-  std::size_t expired_ = 0;
+  std::size_t expired_before_ = 0;  // in models that were closed
+  bool rescued_ = false;
   bool needs_trimming_ = false;
   bool finished_ = false;
   std::chrono::steady_clock::time_point housekeeping_due_;
 
-  std::mutex mutex_;  // guards the next three
-  std::deque<Job> queue_;
-  std::function<void()> commit_listener_;
-  bool stopping_ = false;
-  std::condition_variable wake_;
   std::thread thread_;
 };
 

@@ -78,6 +78,7 @@ constexpr auto keys = std::to_array<SettingKey>({
     {"reject_threshold", &Settings::reject_threshold},
     {"prior", &Settings::prior},
     {"min_lessons", &Settings::min_lessons},
+    {"min_spam_lessons", &Settings::min_spam_lessons},
     {"flag_header", &Settings::flag_header, on_reload, header_name},
     {"verdict_header", &Settings::verdict_header, on_reload, header_name},
     {"status_header", &Settings::status_header, on_reload, header_name},

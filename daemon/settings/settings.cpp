@@ -114,14 +114,19 @@ class Loader {
     if (s.control_socket.empty()) s.control_socket = s.state / "control.sock";
     if (!origins_.contains("unsure_threshold"))
       s.unsure_threshold = std::min(s.unsure_threshold, s.threshold);
+    if (origins_.contains("min_lessons") && !origins_.contains("min_spam_lessons"))
+      s.min_spam_lessons = s.min_lessons;
     require(s.unsure_threshold <= s.threshold, "unsure_threshold", "at most threshold");
     require(s.quarantine_threshold.value_or(1) >= s.threshold, "quarantine_threshold", "at least threshold");
     require(s.reject_threshold.value_or(1) >= s.quarantine_threshold.value_or(s.threshold),
             "reject_threshold", "at least threshold and quarantine_threshold");
-    // Expiry may take a class down to a quarter of the lessons, which must still be enough.
+    // Expiry spares what readiness needs, which must leave room for new lessons.
     require(s.max_lessons >= 4 * s.min_lessons,
             origins_.contains("max_lessons") ? "max_lessons" : "min_lessons",
             "such that max_lessons is at least 4 times min_lessons");
+    require(s.max_lessons >= 4 * s.min_spam_lessons,
+            origins_.contains("max_lessons") ? "max_lessons" : "min_spam_lessons",
+            "such that max_lessons is at least 4 times min_spam_lessons");
     std::map<std::string, std::string_view> keys_by_header;
     for (const auto& [name, header] : {std::pair{"flag_header", &s.flag_header},
                                        {"verdict_header", &s.verdict_header},

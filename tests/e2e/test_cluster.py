@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from rigs.clock import clock_ahead
 from rigs.junkd import Daemon, Junkd
 from rigs.machine import wait_for
 from rigs.made_up_mail import MailMaker, write_maildir
@@ -101,14 +102,14 @@ def test_every_kind_of_change_reaches_every_host(hosts: list[Daemon], postgres: 
 def test_expiry_travels_and_keeps_the_log_bounded(new_host: NewHost, postgres: Postgres, mail: MailMaker,
                                                   scratch: Path, trained_state: Path) -> None:
     hosts = [new_host(trained_state, max_lessons=400), new_host()]
-    hosts[0].run("train", "--spam", write_maildir(scratch / "spam", (mail.spam() for _ in range(600))))
+    hosts[0].run("train", "--spam", write_maildir(scratch / "spam", (mail.spam() for _ in range(900))))
     assert_converge(postgres, hosts)
     status = hosts[1].status()
     assert status["spam_lessons"] + status["ham_lessons"] == 400
 
     hosts[0].restart()  # a host compacts the log when it connects
-    count = "SELECT count(*) FROM junkd_log"
-    wait_for(lambda: postgres.sql(hosts[0].settings["cluster"], count) == "800", "the log to be compacted")
+    removals = "SELECT count(*) FROM junkd_log WHERE lesson IS NULL"
+    wait_for(lambda: postgres.sql(hosts[0].settings["cluster"], removals) == "400", "the log to be compacted")
 
 
 def test_hosts_told_opposite_things_while_postgresql_is_away_converge(
@@ -141,6 +142,23 @@ def test_a_late_older_word_loses(hosts: list[Daemon], postgres: Postgres, mail: 
     hosts[0].start()
     assert_converge(postgres, hosts)
     assert hosts[0].classify(message)["verdict"] == "spam"
+
+
+@pytest.mark.unsanitized
+def test_a_host_whose_clock_was_ahead_misdates_and_outvotes_no_other(
+        hosts: list[Daemon], postgres: Postgres, mail: MailMaker) -> None:
+    ahead, other, _ = hosts
+    relabelled, forgotten = mail.novel(like="ham"), mail.novel(like="ham")
+    ahead.stop()
+    for label, message in ("ham", relabelled), ("ham", forgotten), ("forget", forgotten):
+        ahead.run("learn", label, stdin=message, env=clock_ahead(days=1))
+    ahead.start()
+    wait_until_in_step(postgres, hosts)
+    for message in relabelled, forgotten:
+        other.learn("spam", message)
+    assert_converge(postgres, hosts)
+    assert {ahead.classify(message)["verdict"] for message in (relabelled, forgotten)} == {"spam"}
+    assert other.json("lessons", "--until", "0s")["spam"] == other.status()["spam_lessons"]
 
 
 def test_a_long_absent_host_catches_up_with_removals_that_the_log_has_dropped(

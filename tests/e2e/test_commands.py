@@ -205,17 +205,15 @@ def test_a_backup_restores_the_scores_anywhere(junkd: Junkd, scratch: Path, mail
         target.run("check")
 
 
-def test_the_prior_follows_live_mail_and_survives_a_restart(daemon: Daemon, mail: MailMaker) -> None:
-    start, ham = daemon.status()["prior"], mail.ham()
+def test_a_flood_leaves_the_prior_alone_and_the_traffic_survives_a_restart(daemon: Daemon, mail: MailMaker) -> None:
+    start, ham, spam = daemon.status()["prior"], mail.ham(), mail.spam()
     for _ in range(400):
-        scan(daemon.milter, ham)
-    moved = daemon.status()["prior"]
-    assert moved < start / 2
+        scan(daemon.milter, spam)
     daemon.restart()
-    assert daemon.status()["prior"] == moved
-    daemon.configure(prior=0.25)
+    assert (daemon.status()["prior"], daemon.status()["scanned"]) == (start, 400)
+    daemon.configure(prior=0.4)
     daemon.restart()
-    assert daemon.classify(ham)["prior"] == pytest.approx(0.25)
+    assert daemon.classify(ham)["prior"] == pytest.approx(0.4)
 
 
 def test_the_log_has_one_line_a_message_as_text_or_json(trained: Daemon, mail: MailMaker) -> None:
@@ -242,8 +240,7 @@ def test_eval_scores_each_message_before_learning_it(scratch: Path, mail: MailMa
     assert float(lines[0][1]) == untrained.classify(b"")["prior_log_odds"]
     assert all((float(score) > 0) == (label == "spam") for label, score in lines[200:])
     errors_only = junkd.run(*command, "--feedback", "errors", "--warmup", 200).stdout
-    assert errors_only.decode().splitlines()[0].split() == lines[200]
-    assert len(errors_only.splitlines()) == 100
+    assert [line.split()[0] for line in errors_only.decode().splitlines()] == [label for label, _ in lines[200:]]
     assert not junkd.state.exists()
 
 

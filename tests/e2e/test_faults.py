@@ -10,11 +10,13 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
+from datetime import datetime, timedelta, timezone
 
 import pytest
 
 from rigs.accounts import as_account, hand_over
 from rigs.junkd import BINARY, environment
+from rigs.clock import clock_ahead
 from rigs.lessons import lesson_counts
 from rigs.machine import connect, needs_root, wait_for
 from rigs.made_up_mail import write_maildir
@@ -70,6 +72,7 @@ def test_on_a_full_disk_learning_fails_clearly_and_recovers(trained, small_disk,
         trained.start()
     fill(small_disk)
     if full_from_the_start:
+        assert trained.classify(mail.spam())["verdict"] == "spam"
         trained.start()
 
     missed = mail.novel(like="ham")
@@ -77,8 +80,7 @@ def test_on_a_full_disk_learning_fails_clearly_and_recovers(trained, small_disk,
     assert refusal.returncode in (os.EX_IOERR, os.EX_TEMPFAIL)
     assert b"full" in refusal.stderr or b"space" in refusal.stderr
     assert scan(trained.milter, missed).flag == "NO"
-    if not full_from_the_start:
-        assert_filters(trained, mail)
+    assert_filters(trained, mail)
 
     (small_disk / "filler").unlink()
     wait_for(lambda: healthy(trained), "the recovery")
@@ -163,6 +165,45 @@ def test_an_unreadable_database_fails_the_health_check_until_it_is_readable(trai
     shutil.chown(database, "daemon")
     wait_for(lambda: healthy(trained), "the recovery")
     assert_filters(trained, mail)
+
+
+@pytest.mark.parametrize("mishap", ["moved", "deleted", "replaced", "log deleted"])
+def test_a_database_that_goes_missing_under_the_daemon_loses_no_lesson(daemon, scratch, mail, mishap):
+    spam, ham = lesson_counts(daemon)
+    database = daemon.state / "junkd.db"
+    daemon.run("backup", scratch / "older")
+    daemon.learn("spam", mail.spam())
+    {"moved": lambda: database.rename(scratch / "away"), "deleted": database.unlink,
+     "replaced": lambda: (scratch / "older").rename(database),
+     "log deleted": (daemon.state / "junkd.db-wal").unlink}[mishap]()
+
+    for command in ("health",), ("check",), ("learn", "spam"):
+        refusal = daemon.run(*command, stdin=mail.spam(), check=False)
+        assert refusal.returncode != 0 and b"moved or deleted" in refusal.stderr, command
+    assert_filters(daemon, mail)
+
+    if mishap == "moved":
+        (scratch / "away").rename(database)
+    else:
+        daemon.run("restore", daemon.state / "rescued.db")
+    wait_for(lambda: lesson_counts(daemon) == (spam + 2, ham), "the feedback that waited")
+    daemon.run("health")
+    daemon.restart()
+    daemon.run("check")
+    assert lesson_counts(daemon) == (spam + 2, ham)
+
+
+@pytest.mark.unsanitized
+def test_a_lesson_from_a_clock_that_was_ahead_misdates_and_blocks_no_other(trained, mail):
+    regretted = mail.novel(like="ham")
+    trained.run("learn", "spam", "--user", "nobody", stdin=regretted, env=clock_ahead(days=1))
+    trained.learn("spam", mail.spam(), user="ann")
+    [batch] = trained.json("lessons", "--user", "ann")["batches"]
+    assert datetime.fromisoformat(batch["taught_at"]) < datetime.now(timezone.utc) + timedelta(hours=1)
+
+    assert b"spooled" in trained.run("learn", "ham", stdin=regretted, **as_account("nobody", trained.folder)).stdout
+    trained.start()
+    wait_for(lambda: trained.classify(regretted, "nobody")["verdict"] == "ham", "the spooled correction")
 
 
 @pytest.mark.unsanitized

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "storage/backup.hpp"
+#include "storage/records.hpp"
 #include "storage/schema.hpp"
 #include "tests/support/made_up_features.hpp"
 #include "tests/support/scratch_folder.hpp"
@@ -19,10 +20,17 @@ struct OpenStore {
   void transact(const auto& changes) {
     store.begin();
     changes();
-    learner.expire(50);
-    learner.settle();
-    store.commit(ledger->model().counts());
+    learner.shrink(1000, time_now());
+    store.commit(ledger->is_stale({}));
     learner.commit();
+    refit_if_stale();
+  }
+
+  void refit_if_stale() {
+    if (!ledger->is_stale({})) return;
+    Fit fit = *refit(ledger->begin_refit({}), store);
+    store.save(fit);
+    ledger->install(std::move(fit), store);
   }
 
   [[nodiscard]] std::vector<double> scores() const {
@@ -31,14 +39,14 @@ struct OpenStore {
     for (const char* user : {"", "alice", "bob"}) {
       for (const Label label : both_labels) {
         const auto features = probes.next(label).features;
-        log_odds.push_back(judge(*features, ledger->model().look_up(*features, user, 10), {}).log_odds());
+        log_odds.push_back(judge(*features, ledger->model().look_up(*features, user, {}), {}).log_odds());
       }
     }
     return log_odds;
   }
 
   Store store;
-  std::unique_ptr<Ledger> ledger = store.load();
+  std::unique_ptr<Ledger> ledger = store.load({});
   Learner learner{*ledger, store};
 };
 
@@ -54,7 +62,7 @@ class StoreTest : public testing::Test {
         const Label label = both_labels[i % 2];
         const auto message = maker.next(label);
         open.learner.teach({"", message.id},
-                           {.label = label, .training = true, .at = open.learner.next_moment({})},
+                           {.label = label, .training = true, .at = open.learner.next_moment(time_now())},
                            message.features);
       }
     });
@@ -64,7 +72,7 @@ class StoreTest : public testing::Test {
   std::string check() {
     return error_of([&] {
       OpenStore open(state.database());
-      open.store.check(*open.ledger);
+      open.store.check(open.ledger.get());
     });
   }
 
@@ -74,7 +82,7 @@ class StoreTest : public testing::Test {
   StateFolder state{folder.path() / "state"};
 };
 
-// Random teaching, relabelling, forgetting, undoing, rehearsing and expiry, on a few messages and users.
+// Random teaching, relabelling, forgetting, undoing and expiry, on a few messages and users.
 class RandomHistory {
  public:
   explicit RandomHistory(std::uint32_t seed) : random_(seed), maker_(seed) {
@@ -82,7 +90,8 @@ class RandomHistory {
   }
 
   void step(Learner& learner) {
-    learner.set_rules({.min_lessons = 10}, {.lessons = 60 + pick(120), .bytes = 700'000 + pick(2'000'000)});
+    learner.set_rules({.min_lessons = {10, 10}},
+                      {.lessons = 100 + pick(80), .bytes = 200'000 + pick(400'000)});
     const std::string user = std::array{"", "", "alice", "bob"}[pick(4)];
     const std::size_t action = pick(10);
     const auto batch = static_cast<std::int64_t>(++batches_);
@@ -91,22 +100,19 @@ class RandomHistory {
       const std::size_t first = pick(messages_.size());
       for (std::size_t i = 0, count = training ? pick(40) : 1; i < count; ++i) {
         const std::size_t which = (first + i * (1 + action)) % messages_.size();
-        const Teaching teaching{both_labels[(which + (pick(5) == 0 ? 1 : 0)) % 2],
-                                training,
-                                user.empty(),
-                                "test",
-                                batch,
-                                learner.next_moment({})};
+        const Teaching teaching{.label = both_labels[(which + (pick(5) == 0 ? 1 : 0)) % 2],
+                                .training = training,
+                                .batch = batch,
+                                .at = learner.next_moment(time_now())};
         learner.teach({user, messages_[which].id}, teaching, messages_[which].features);
       }
-      if (training) learner.finish_batch(user);
     } else if (action < 9) {
-      learner.forget({user, messages_[pick(messages_.size())].id}, learner.next_moment({}));
+      learner.forget({user, messages_[pick(messages_.size())].id}, learner.next_moment(time_now()));
     } else {
       const std::int64_t since = batch - static_cast<std::int64_t>(pick(8));
       learner.undo([&](const LessonKey& key,
                        const Teaching& teaching) { return key.user == user && teaching.batch >= since; },
-                   {});
+                   time_now());
     }
   }
 
@@ -129,20 +135,22 @@ TEST_P(AnyHistory, KeepsTheCountsTheSumOfTheLessonsAndTheScoresAFunctionOfThem) 
       const auto before = open->scores();
       open->store.begin();
       history.step(open->learner);
-      open->learner.settle();
       open->store.roll_back();
       open->learner.roll_back();
+      open->refit_if_stale();
       ASSERT_EQ(open->scores(), before) << "step " << step;
     } else {
       open->transact([&] { history.step(open->learner); });
     }
     if (step % 10 != 0) continue;
-    ASSERT_EQ(error_of([&] { open->store.check(*open->ledger); }), "no error") << "step " << step;
+    ASSERT_EQ(error_of([&] { open->store.check(open->ledger.get()); }), "no error") << "step " << step;
     auto reopened = std::make_unique<OpenStore>(state.database());
     ASSERT_EQ(reopened->scores(), open->scores()) << "step " << step;
+    sqlite::Database(state.database()).run("DELETE FROM fit");
+    ASSERT_EQ(OpenStore(state.database()).scores(), open->scores()) << "refitted at step " << step;
     if (step % 50 == 0) open = std::move(reopened);
   }
-  open->transact([&] { open->learner.undo([](const auto&, const auto&) { return true; }, {}); });
+  open->transact([&] { open->learner.undo([](const auto&, const auto&) { return true; }, time_now()); });
   EXPECT_EQ(open->ledger->model().counts().size(), 0);
 }
 
@@ -152,7 +160,44 @@ TEST_F(StoreTest, CheckFindsALostLesson) {
   train();
   ASSERT_EQ(check(), "no error");
   tamper("DELETE FROM lessons WHERE id = 1");
+  EXPECT_THAT(check(), HasSubstr("a lesson that is missing"));
+}
+
+TEST_F(StoreTest, CheckFindsLostCounts) {
+  train();
+  tamper("DELETE FROM counts WHERE id = 1");
   EXPECT_THAT(check(), HasSubstr("not the sum of its lessons"));
+}
+
+// As a release would have stored it that had one field fewer, and other tokens in the first.
+TEST_F(StoreTest, AFieldCanBeAddedOrChangedWhileAllOtherCountsSurvive) {
+  train();
+  std::vector<std::uint8_t> versions(field_versions.begin(), field_versions.end() - 1);
+  --versions.front();
+  std::map<LessonKey, Features> stored;
+  {
+    OpenStore open(state.database());
+    sqlite::Database database(state.database());
+    database.run("UPDATE fit SET record = ?", sqlite::Blob{records::encode(open.ledger->fit(), versions)});
+    for (const Lesson& lesson : open.ledger->book().all()) {
+      Features features = stored[lesson.key] = *open.store.features_of(lesson.key);
+      features.hashes.resize(features.ends[versions.size() - 1]);
+      database.run("UPDATE features SET record = ? WHERE lesson = (SELECT id FROM lessons WHERE message = ?)",
+                   sqlite::Blob{records::encode(features, versions)}, sqlite::blob_of(lesson.key.message));
+    }
+  }
+  OpenStore open(state.database());
+  EXPECT_EQ(open.store.check(open.ledger.get()), 200);
+  for (std::size_t field = 0; field < field_count; ++field) {
+    const bool survives = field > 0 && field < versions.size();
+    EXPECT_EQ(open.ledger->model().totals().at("").spam[field] > 0, survives) << field;
+    for (const auto& [key, features] : stored) {
+      const auto expected = features.of(field).first(survives ? features.of(field).size() : 0);
+      ASSERT_TRUE(std::ranges::equal(open.store.features_of(key)->of(field), expected));
+    }
+  }
+  EXPECT_LT(open.scores()[0], -2);
+  EXPECT_GT(open.scores()[1], 2);
 }
 
 TEST_F(StoreTest, AFlippedBitIsFoundAndTheCureNamed) {
@@ -179,11 +224,11 @@ TEST_F(StoreTest, ANewerFormatIsRefused) {
 
 TEST_F(StoreTest, AMigrationHappensWhollyOrNotAtAll) {
   train();
-  std::vector<const char*> migrations(schema_migrations().begin(), schema_migrations().end());
+  std::vector<Migration> migrations(schema_migrations().begin(), schema_migrations().end());
   const int current = static_cast<int>(migrations.size());
   sqlite::Database database(state.database());
-  migrations.push_back("ALTER TABLE lessons ADD note");
-  migrations.push_back("DROP TABLE missing");
+  migrations.push_back([](sqlite::Database& old) { old.run_script("ALTER TABLE lessons ADD note"); });
+  migrations.push_back([](sqlite::Database&) { throw Error(Fault::io, "half way"); });
   EXPECT_THROW(migrate(database, migrations), Error);
   EXPECT_EQ(schema_version(database, migrations), current);
   migrations.pop_back();

@@ -2,25 +2,21 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 
-#include "daemon/service/writer.hpp"
-#include "storage/shared_log.hpp"
+#include "daemon/service/cluster/replica.hpp"
 
 namespace junkd {
 
 // The steps that bring a host and a cluster's log together. PostgreSQL is only ever waited for on the
-// caller's thread, never on the Writer's. Any step may throw Error or be cut short, and can be repeated.
+// caller's thread. Any step may throw Error or be cut short, and can be repeated.
 class LogSync {
  public:
-  LogSync(Writer& writer, SharedLog& log) : writer_(writer), log_(log) {}
+  LogSync(Replica& replica, SharedLog& log) : replica_(replica), log_(log) {}
 
-  // Founds or joins the cluster unless this host is a member. A host without lessons takes the cluster's
-  // hash seed, and one with lessons offers them all. Throws Error (config) if it cannot be mixed in.
-  void join();
-
-  // Each moves one batch after join(), and says whether there was any.
-  bool push();
-  bool pull();
+  // Founds or joins the cluster if need be, then moves a batch each way. Says whether there was anything to
+  // do. Throws Error (config) if this host cannot be mixed in.
+  bool make_round();
 
   // Entries known to be in the log and not yet applied here, at most.
   [[nodiscard]] std::size_t lag() const {
@@ -29,14 +25,16 @@ class LogSync {
   [[nodiscard]] std::size_t position() const { return static_cast<std::size_t>(membership_.position); }
 
  private:
+  void join(const std::optional<SharedLog::Head>& found);
+  void pull();
   void refresh_head();
-  void drop_lessons_missing_from_log();
-  void apply(Membership reached, const Writer::Task& changes);
+  void apply(Membership reached, Replica::Step step);
 
-  Writer& writer_;
+  Replica& replica_;
   SharedLog& log_;
   SharedLog::Head head_;
   Membership membership_;
+  bool joined_ = false;
 };
 
 }  // namespace junkd

@@ -22,11 +22,13 @@ constexpr auto removals_kept_for = std::chrono::days(30);
 
 }  // namespace
 
-Replicator::Replicator(const LiveState& live, Writer& writer)
-    : live_(live), writer_(writer), wake_event_(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "an event") {
+Replicator::Replicator(std::string uri, Replica& replica)
+    : uri_(std::move(uri)),
+      replica_(replica),
+      wake_event_(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "an event") {
   if (wake_event_.descriptor() < 0) throw file_error("create", "an event");
   status_.problem = "not connected yet";
-  writer_.on_commit([this] { wake(); });
+  replica_.on_commit([this] { wake(); });
   thread_ = std::thread([this] { run(); });
 }
 
@@ -39,13 +41,11 @@ void Replicator::stop() {
     if (socket_) ::shutdown(socket_->descriptor(), SHUT_RDWR);
   }
   changed_.notify_all();
-  writer_.on_commit(nullptr);
+  replica_.on_commit(nullptr);
   if (thread_.joinable()) thread_.join();
 }
 
 void Replicator::await_hash_seed() {
-  const auto view = live_.view();
-  if (view->outbox || view->status.spam_lessons + view->status.ham_lessons > 0) return;
   std::unique_lock lock(mutex_);
   if (changed_.wait_for(lock, seed_patience, [&] { return status_.connected; })) return;
   throw Error(Fault::try_again,
@@ -53,11 +53,9 @@ void Replicator::await_hash_seed() {
 }
 
 ClusterStatus Replicator::status() const {
-  const std::size_t outbox = live_.view()->outbox.value_or(0);
   const std::lock_guard lock(mutex_);
   ClusterStatus status = status_;
   const auto silence = Clock::now() - last_in_step_;
-  status.outbox = outbox;
   status.seconds_since_sync = std::chrono::duration<double>(silence).count();
   if (status.connected && silence > silence_that_means_trouble) {
     status.connected = false;
@@ -80,21 +78,19 @@ void Replicator::run() {
 }
 
 void Replicator::stay_in_step() {
-  SharedLog log(live_.view()->settings->cluster);
+  SharedLog log(uri_);
   {
     const std::lock_guard lock(mutex_);
     socket_.emplace(::fcntl(log.connection().socket(), F_DUPFD_CLOEXEC, 0), "PostgreSQL");
   }
-  LogSync sync(writer_, log);
+  LogSync sync(replica_, log);
   for (auto compaction_due = Clock::now(); !stopping();) {
     clear_wake();
-    sync.join();
-    const bool pushed = sync.push();
-    const bool pulled = sync.pull();
+    const bool busy = sync.make_round();
     note_progress(sync);
-    if (pushed || pulled) continue;
+    if (busy) continue;
     if (Clock::now() >= compaction_due) {
-      log.compact(removals_kept_for, live_.view()->settings->max_lessons);
+      log.compact(removals_kept_for, replica_.most_lessons());
       compaction_due = Clock::now() + compaction_period;
     }
     log.connection().wait(wake_event_.descriptor(), poll_period);

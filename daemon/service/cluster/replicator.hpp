@@ -8,8 +8,8 @@
 #include <thread>
 
 #include "core/file.hpp"
-#include "daemon/service/live_state.hpp"
-#include "daemon/service/writer.hpp"
+#include "daemon/service/cluster/cluster_status.hpp"
+#include "daemon/service/cluster/replica.hpp"
 
 namespace junkd {
 
@@ -19,8 +19,8 @@ class LogSync;
 // Any thread may call any member.
 class Replicator {
  public:
-  // Both must outlive it.
-  Replicator(const LiveState& live, Writer& writer);
+  // `replica` must outlive it.
+  Replicator(std::string uri, Replica& replica);
   ~Replicator();
 
   void stop();
@@ -29,7 +29,7 @@ class Replicator {
   // cluster once. Waits briefly for that, then throws Error (try_again).
   void await_hash_seed();
 
-  [[nodiscard]] ClusterStatus status() const;
+  [[nodiscard]] ClusterStatus status() const;  // without the outbox
 
  private:
   void run();
@@ -40,8 +40,8 @@ class Replicator {
   void clear_wake() const;
   [[nodiscard]] bool stopping() const;
 
-  const LiveState& live_;
-  Writer& writer_;
+  const std::string uri_;
+  Replica& replica_;
   const File wake_event_;
 
   mutable std::mutex mutex_;  // guards all below but the thread

@@ -1,58 +1,61 @@
 #pragma once
 
+#include <gtest/gtest.h>
+
 #include <string>
 #include <vector>
 
 #include "core/learning/memory_archive.hpp"
-#include "core/learning/mixing.hpp"
 #include "tests/support/made_up_features.hpp"
 
 namespace junkd::test {
+
+using SortedMail = std::vector<std::pair<MadeUpMessage, Label>>;
 
 // A scratch model with the ways to teach and question it.
 struct Classroom {
   Classroom() { learner.set_rules(policy, {}); }
 
-  std::int64_t new_batch() { return learner.next_moment({}).time_since_epoch().count(); }
+  Time now() { return learner.next_moment(time_now()); }
+  std::int64_t new_batch() { return now().time_since_epoch().count(); }
 
-  std::int64_t train(const std::vector<std::pair<MadeUpMessage, Label>>& mail) {
+  std::int64_t train(const SortedMail& mail, const std::string& user = "") {
     const std::int64_t batch = new_batch();
-    for (const auto& [message, label] : mail) {
-      learner.teach({"", message.id},
-                    {.label = label, .training = true, .batch = batch, .at = learner.next_moment({})},
+    for (const auto& [message, label] : mail)
+      learner.teach({user, message.id}, {.label = label, .training = true, .batch = batch, .at = now()},
                     message.features);
-    }
-    learner.finish_batch(site_scope);
     finish();
     return batch;
   }
 
-  std::vector<std::pair<MadeUpMessage, Label>> mail(std::size_t ham, std::size_t spam) {
-    PerLabel<std::vector<std::pair<MadeUpMessage, Label>>> sorted;
-    for (std::size_t i = 0; i < ham + spam; ++i) {
-      const Label label = i < ham ? Label::ham : Label::spam;
-      sorted[label].emplace_back(maker.next(label), label);
+  // With the classes mixed.
+  SortedMail mail(std::size_t ham, std::size_t spam) {
+    SortedMail mixed;
+    for (std::size_t i = 0, all = ham + spam; i < all; ++i) {
+      const Label label = (i + 1) * spam / all > i * spam / all ? Label::spam : Label::ham;
+      mixed.emplace_back(maker.next(label), label);
     }
-    return mix_classes(std::move(sorted));
+    return mixed;
   }
 
   LessonOutcome report(const MadeUpMessage& message, Label label, const std::string& user = "") {
-    const Teaching teaching{
-        .label = label, .for_site = user.empty(), .batch = new_batch(), .at = learner.next_moment({})};
-    const LessonOutcome outcome = learner.teach({user, message.id}, teaching, message.features);
+    last_report = new_batch();
+    const LessonOutcome outcome = learner.teach(
+        {user, message.id}, {.label = label, .batch = last_report, .at = now()}, message.features);
     finish();
     return outcome;
   }
 
   void undo_batch(std::int64_t batch) {
-    learner.undo([&](const LessonKey&, const Teaching& teaching) { return teaching.batch == batch; }, {});
+    learner.undo([&](const LessonKey&, const Teaching& teaching) { return teaching.batch == batch; },
+                 time_now());
     finish();
   }
 
   void finish() {
-    learner.expire(100'000);
-    learner.settle();
+    learner.shrink(100'000, time_now());
     learner.commit();
+    if (ledger.is_stale(rules)) ledger.install(*refit(ledger.begin_refit(rules), archive), archive);
   }
 
   [[nodiscard]] Judgement judged(const MadeUpMessage& message, std::string_view user = "") const {
@@ -60,20 +63,41 @@ struct Classroom {
                  policy);
   }
 
-  // Of the same unseen messages each time.
+  // Of the same unseen messages each time, ham and spam in turn.
   [[nodiscard]] std::vector<double> scores(std::string_view user = "") const {
     FeatureMaker probes(999);
-    std::vector<double> log_odds(40);
+    std::vector<double> log_odds(200);
     for (std::size_t i = 0; i < log_odds.size(); ++i)
       log_odds[i] = judged(probes.next(both_labels[i % 2]), user).log_odds();
     return log_odds;
   }
 
-  Policy policy{.min_lessons = 50};
+  [[nodiscard]] std::size_t errors(std::string_view user = "") const {
+    const std::vector<double> log_odds = scores(user);
+    std::size_t wrong = 0;
+    for (std::size_t i = 0; i < log_odds.size(); ++i)
+      wrong += (verdict_at(log_odds[i], policy) == Verdict::spam) != (i % 2 == 1) ? 1 : 0;
+    return wrong;
+  }
+
+  [[nodiscard]] LessonCounts lessons_of(std::string_view user) const {
+    const auto shelf = ledger.book().shelves().find(user);
+    if (shelf == ledger.book().shelves().end()) return {};
+    return {shelf->second.ham.size(), shelf->second.spam.size()};
+  }
+
+  Policy policy{.min_lessons = {50, 50}};
+  FitRules rules;
   FeatureMaker maker{1};
   Ledger ledger;
   MemoryArchive archive;
   Learner learner{ledger, archive};
+  std::int64_t last_report = 0;
+};
+
+class Trained : public testing::Test, protected Classroom {
+ protected:
+  void SetUp() override { train(mail(200, 200)); }
 };
 
 }  // namespace junkd::test

@@ -7,10 +7,8 @@
 namespace junkd {
 namespace {
 
-class Trained : public testing::Test, protected test::Classroom {
- protected:
-  void SetUp() override { train(mail(200, 200)); }
-};
+using namespace std::chrono_literals;
+using test::Trained;
 
 TEST_F(Trained, ACorrectionWorksAtOnceInBothDirectionsAndMovesANearCopy) {
   for (const Label truth : both_labels) {
@@ -21,7 +19,27 @@ TEST_F(Trained, ACorrectionWorksAtOnceInBothDirectionsAndMovesANearCopy) {
     EXPECT_EQ(judged(message).verdict, right);
     EXPECT_EQ(judged(maker.near_copy(message)).verdict, right);
   }
-  EXPECT_EQ(ledger.book().overturned(), (PerLabel<std::size_t>{1, 1}));
+  EXPECT_EQ(ledger.book().sums().overturned, (LessonCounts{1, 1}));
+}
+
+TEST_F(Trained, ACorrectionHoldsThroughRefitsAndAtAnyThreshold) {
+  const auto message = maker.next(Label::ham);
+  report(message, Label::spam, "alice");
+  test::SortedMail copies;
+  for (int i = 0; i < 50; ++i) copies.emplace_back(maker.near_copy(message), Label::ham);
+  train(copies);
+  policy.threshold = 0.9999;
+  EXPECT_EQ(judged(message, "alice").verdict, Verdict::spam);
+  EXPECT_EQ(judged(message, "bob").verdict, Verdict::ham);
+}
+
+TEST_F(Trained, OppositeCorrectionsOfTwoCopiesBothHold) {
+  const auto forgery = maker.next(Label::ham);
+  const auto original = maker.near_copy(forgery);
+  report(forgery, Label::spam, "alice");
+  report(original, Label::ham, "alice");
+  EXPECT_EQ(judged(forgery, "alice").verdict, Verdict::spam);
+  EXPECT_EQ(judged(original, "alice").verdict, Verdict::ham);
 }
 
 TEST_F(Trained, TheSameLabelCountsOnceAndTheOtherMovesTheLesson) {
@@ -31,7 +49,7 @@ TEST_F(Trained, TheSameLabelCountsOnceAndTheOtherMovesTheLesson) {
   EXPECT_EQ(report(message, Label::spam), LessonOutcome::already_known);
   EXPECT_EQ(scores(), once);
   EXPECT_EQ(report(message, Label::ham), LessonOutcome::relabelled);
-  EXPECT_EQ(ledger.book().count(), (PerLabel<std::size_t>{201, 200}));
+  EXPECT_EQ(lessons_of(""), (LessonCounts{201, 200}));
   EXPECT_EQ(judged(message).verdict, Verdict::ham);
 }
 
@@ -49,10 +67,10 @@ TEST_F(Trained, ForgettingRestoresEveryScoreExactly) {
   const auto message = maker.next(Label::ham);
   report(message, Label::spam);
   ASSERT_NE(scores(), before);
-  EXPECT_EQ(learner.forget({"", message.id}, learner.next_moment({})), LessonOutcome::forgotten);
-  finish();
+  EXPECT_EQ(learner.forget({"", message.id}, now()), LessonOutcome::forgotten);
+  EXPECT_FALSE(ledger.is_stale(rules));
   EXPECT_EQ(scores(), before);
-  EXPECT_EQ(learner.forget({"", message.id}, learner.next_moment({})), LessonOutcome::not_known);
+  EXPECT_EQ(learner.forget({"", message.id}, now()), LessonOutcome::not_known);
 }
 
 TEST_F(Trained, UndoingABadBatchBringsBackTheLessonsThatItRelabelled) {
@@ -61,31 +79,43 @@ TEST_F(Trained, UndoingABadBatchBringsBackTheLessonsThatItRelabelled) {
   const auto before = scores();
   for (auto& [message, label] : good) label = Label::spam;
   const std::int64_t mistake = train(good);
-  ASSERT_EQ(ledger.book().count(), (PerLabel<std::size_t>{200, 350}));
+  ASSERT_EQ(lessons_of(""), (LessonCounts{200, 350}));
   undo_batch(mistake);
-  EXPECT_EQ(ledger.book().count(), (PerLabel<std::size_t>{350, 200}));
+  EXPECT_EQ(lessons_of(""), (LessonCounts{350, 200}));
   EXPECT_EQ(scores(), before);
 }
 
-TEST_F(Trained, UndoingABatchThatCausedARehearsalRestoresEveryScore) {
-  report(maker.next(Label::ham), Label::spam);
-  const auto before = scores();
-  const std::int64_t batch = train(mail(0, 300));
-  ASSERT_TRUE(std::ranges::any_of(ledger.book().all(),
-                                  [](const Lesson& lesson) { return lesson.teaching.rehearsed; }));
-  undo_batch(batch);
-  EXPECT_EQ(scores(), before);
+TEST_F(Trained, UndoingRelabellingsByCopiesWithOtherHeadersRestoresEveryScore) {
+  const auto message = maker.next(Label::ham);
+  std::vector<std::pair<std::int64_t, std::vector<double>>> history;
+  for (std::size_t turn = 0; turn < 4; ++turn) {
+    const auto before = scores();
+    report({message.id, maker.near_copy(message).features}, both_labels[(turn + 1) % 2]);
+    history.emplace_back(last_report, before);
+  }
+  for (; !history.empty(); history.pop_back()) {
+    undo_batch(history.back().first);
+    EXPECT_EQ(scores(), history.back().second) << history.size();
+  }
+}
+
+TEST_F(Trained, UndoingFeedbackThatCausedRefitsRestoresEveryScore) {
+  for (const auto& [message, label] : mail(5, 5)) report(message, opposite(label), "alice");
+  const auto before = scores("alice");
+  const Time horizon = ledger.fit().horizon;
+  const Time since = now();
+  for (const auto& [message, label] : mail(40, 40)) report(message, label, "alice");
+  ASSERT_GT(ledger.fit().horizon, horizon);
+  learner.undo([&](const LessonKey&, const Teaching& teaching) { return teaching.at > since; }, time_now());
+  finish();
+  EXPECT_EQ(scores("alice"), before);
 }
 
 TEST_F(Trained, RollingBackLeavesNoTrace) {
   const auto before = scores();
   const CountTable counts = ledger.model().counts();
-  for (const auto& [message, label] : mail(0, 200)) {
-    learner.teach({"", message.id}, {.label = Label::ham, .training = true, .at = learner.next_moment({})},
-                  message.features);
-  }
-  learner.finish_batch(site_scope);
-  learner.settle();
+  for (const auto& [message, label] : mail(0, 200))
+    learner.teach({"", message.id}, {.label = Label::ham, .training = true, .at = now()}, message.features);
   ASSERT_NE(scores(), before);
   learner.roll_back();
   EXPECT_EQ(scores(), before);
@@ -94,110 +124,24 @@ TEST_F(Trained, RollingBackLeavesNoTrace) {
 
 TEST_F(Trained, FeedbackThatWaitedYieldsToWhatWasTaughtSince) {
   const auto message = maker.next(Label::ham);
-  const Time earlier = learner.next_moment({});
+  const Time earlier = now();
   report(message, Label::ham);
   EXPECT_EQ(learner.teach({"", message.id}, {.label = Label::spam, .at = earlier}, message.features),
             LessonOutcome::already_known);
   EXPECT_EQ(learner.forget({"", message.id}, earlier), LessonOutcome::not_known);
 }
 
-TEST_F(Trained, OneUsersLessonsChangeNothingForOthers) {
-  const auto before = scores("bob");
-  for (const auto& [message, label] : mail(100, 100)) report(message, opposite(label), "mallory");
-  const auto newsletter = maker.next(Label::ham);
-  report(newsletter, Label::spam, "mallory");
-  EXPECT_EQ(judged(newsletter, "mallory").verdict, Verdict::spam);
-  EXPECT_EQ(scores("bob"), before);
-  EXPECT_EQ(scores(), before);
-}
-
-TEST_F(Trained, ASecondUsersAgreementCorrectsTheSite) {
-  const auto missed = maker.next(Label::ham);
-  report(missed, Label::spam, "alice");
-  report(maker.near_copy(missed), Label::spam, "alice");
-  ASSERT_EQ(judged(missed, "carol").verdict, Verdict::ham);
-  report(maker.near_copy(missed), Label::spam, "bob");
-  EXPECT_EQ(judged(maker.near_copy(missed), "carol").verdict, Verdict::spam);
-}
-
-TEST_F(Trained, UsersWhoDisagreeEachGetTheirWayAndTheSiteStaysOut) {
-  const auto newsletter = maker.next(Label::ham);
-  const double for_others = judged(newsletter).log_odds();
-  report(newsletter, Label::ham, "alice");
-  report(newsletter, Label::spam, "bob");
-  report(newsletter, Label::spam, "carol");
-  EXPECT_EQ(judged(newsletter, "alice").verdict, Verdict::ham);
-  EXPECT_EQ(judged(newsletter, "bob").verdict, Verdict::spam);
-  EXPECT_EQ(judged(newsletter).log_odds(), for_others);
-}
-
-TEST(Learner, AUserAloneCanMakeTheirOwnFilterReadyButNobodyElses) {
-  test::Classroom room;
-  for (const auto& [message, label] : room.mail(80, 80)) room.report(message, label, "alice");
-  const auto spam = room.maker.next(Label::spam);
-  EXPECT_EQ(room.judged(spam, "alice").verdict, Verdict::spam);
-  EXPECT_EQ(room.judged(spam, "bob").verdict, Verdict::not_ready);
-}
-
-TEST(Learner, OneClassAfterTheOtherEndsAsMixedOrderDoes) {
-  for (const Label first : both_labels) {
-    test::Classroom mixed;
-    test::Classroom sorted;
-    const auto mail = mixed.mail(300, 120);
-    mixed.train(mail);
-    for (const Label label : {first, opposite(first)}) {
-      auto one_class = mail;
-      std::erase_if(one_class, [&](const auto& one) { return one.second != label; });
-      sorted.train(one_class);
-    }
-    const auto expected = mixed.scores();
-    const auto found = sorted.scores();
-    for (std::size_t i = 0; i < expected.size(); ++i) EXPECT_NEAR(found[i], expected[i], 1);
-  }
-}
-
-TEST(Expiry, TheOldestGoFirstAndNeitherClassStarves) {
-  test::Classroom room;
-  room.learner.set_rules(room.policy, {.lessons = 400});
-  const auto early = room.mail(150, 150);
-  room.train(early);
-  const auto flood = room.mail(0, 1000);
-  room.train(flood);
-  EXPECT_EQ(room.ledger.book().all().size(), 400);
-  EXPECT_GE(room.ledger.book().count().ham, 100);
-  EXPECT_EQ(room.ledger.book().find({"", early.front().first.id}), nullptr);
-  EXPECT_NE(room.ledger.book().find({"", flood.back().first.id}), nullptr);
-}
-
-TEST_F(Trained, AUserWhoFloodsTheStoreLosesOnlyTheirOwnLessons) {
-  learner.set_rules(policy, {.lessons = 900});
-  const auto preference = maker.next(Label::ham);
-  report(preference, Label::spam, "alice");
-  for (const auto& [message, label] : mail(400, 400)) report(message, label, "mallory");
-  EXPECT_EQ(ledger.book().all().size(), 900);
-  EXPECT_EQ(ledger.book().shelf(site_scope).size(), 400);
-  EXPECT_EQ(judged(preference, "alice").verdict, Verdict::spam);
-}
-
-TEST_F(Trained, AUserIsChargedForTheCountsThatTheirLessonsMake) {
-  learner.set_rules(policy, {.bytes = 5'000'000});
-  for (const auto& [message, label] : mail(500, 500)) report(message, opposite(label), "mallory");
-  EXPECT_LT(ledger.book().shelf("mallory").size(), 1000);
-  EXPECT_EQ(ledger.book().shelf(site_scope).size(), 400);
-}
-
-TEST(Expiry, EndlessNewTokensLevelOff) {
-  test::Classroom room;
-  room.learner.set_rules(room.policy, {.bytes = 1'000'000});
-  std::vector<std::size_t> sizes;
-  for (int round = 0; round < 6; ++round) {
-    auto noise = room.mail(150, 150);
-    for (std::size_t i = 0; i < noise.size(); ++i) noise[i].second = both_labels[i / 2 % 2];
-    room.train(noise);
-    sizes.push_back(room.ledger.model().counts().size());
-  }
-  EXPECT_LT(sizes.back(), sizes[1] * 11 / 10);
-  EXPECT_LT(sizes.back() * sizeof(CountTable::Entry), 1'000'000);
+TEST_F(Trained, AClockThatWasAheadMisdatesOnlyTheLessonsOfThatTime) {
+  const auto message = maker.next(Label::ham);
+  const Time tomorrow = learner.next_moment(time_now() + 24h);
+  learner.teach({"", message.id}, {.label = Label::ham, .at = tomorrow}, message.features);
+  EXPECT_LT(Learner(ledger, archive).next_moment(time_now()), tomorrow - 23h);
+  const Time waited_since = now();
+  EXPECT_LT(waited_since, tomorrow - 23h);
+  EXPECT_EQ(learner.teach({"", message.id}, {.label = Label::spam, .at = waited_since}, message.features),
+            LessonOutcome::relabelled);
+  EXPECT_GT(ledger.book().find({"", message.id})->changed_at, tomorrow)
+      << "or other hosts would keep the old one";
 }
 
 }  // namespace

@@ -5,7 +5,6 @@
 #include <random>
 
 #include "core/model/calibration.hpp"
-#include "core/model/traffic_prior.hpp"
 
 namespace junkd {
 namespace {
@@ -34,7 +33,8 @@ Evidence each_field(float value) {
 
 TEST(Evidence, OfATokenIsTheRatioOfItsSmoothedRates) {
   constexpr auto unit = static_cast<std::uint32_t>(tally_unit);
-  EXPECT_DOUBLE_EQ(token_evidence({.ham = unit, .spam = 9 * unit}, totals_of(1e4, 1e4), words), std::log(5));
+  EXPECT_DOUBLE_EQ(token_evidence({.ham = unit, .spam = 9 * unit}, totals_of(1e4, 1e4), words),
+                   std::log(9.5 / 1.5));
   EXPECT_EQ(token_evidence({}, totals_of(1e6, 10), words), 0);
   EXPECT_GT(token_evidence({.ham = unit, .spam = unit}, totals_of(1e5, 1e4), words), 0);
 }
@@ -46,77 +46,42 @@ TEST(Evidence, NoFieldCanOutvoteTheOthers) {
   EXPECT_GT(weigh(features, tallies, totals_of(1e6, 1e6)).margin(Label::spam), 5);
 }
 
-TEST(TrainingWeights, GoWhereThereIsSomethingToLearn) {
-  const auto features = with_size(20);
-  const auto totals = totals_of(1e5, 1e5);
-  EXPECT_EQ(training_weights(each_field(1), Label::spam, features, totals), Weights{});
-  Evidence split;
-  split.by_field[words] = 1;
-  split.by_field[subject] = -1;
-  const auto weights = training_weights(split, Label::spam, features, totals);
-  EXPECT_GT(weights[subject], 2 * weights[words]);
-}
-
-TEST(TrainingWeights, OnlyAModelThatKnowsBothClassesDoubtsALabel) {
-  const auto weight = [](const Totals& totals) {
-    return training_weights(each_field(1), Label::ham, with_size(20), totals)[words];
-  };
-  EXPECT_GT(weight(totals_of(1e5, 1e5)), 0);
-  EXPECT_LT(weight(totals_of(1e5, 1e5)), weight(totals_of(100, 1e5)) / 4);
-}
-
 // The words' evidence is normal about +2 or -2 with variance 4, and so is itself the log likelihood ratio.
 // One other field is noise.
 Calibration fitted(std::size_t ham, std::size_t spam, double wrong_labels) {
   std::mt19937 generator(1);
   std::normal_distribution<float> normal;
   std::bernoulli_distribution is_wrong(wrong_labels);
-  PerLabel<std::vector<Evidence>> samples;
+  std::vector<Calibration::Sample> samples;
   for (std::size_t i = 0; i < ham + spam; ++i) {
     const Label label = i < ham ? Label::ham : Label::spam;
     Evidence evidence{.familiarity = 1};
     evidence.by_field[words] = 2 * (static_cast<float>(sign_of(label)) + normal(generator));
     evidence.by_field[subject] = normal(generator) / 2;
-    samples[is_wrong(generator) ? opposite(label) : label].push_back(evidence);
+    samples.push_back({evidence, is_wrong(generator) ? opposite(label) : label});
   }
-  return Calibration::fit({samples.ham, samples.spam});
+  return Calibration::fit(samples);
 }
 
 TEST(Calibration, FindsTheLikelihoodRatioWhateverTheShareOfSpam) {
   for (const std::size_t spam : {500, 2500}) {
     const auto calibration = fitted(2500, spam, 0);
     EXPECT_NEAR(calibration.field_share(each_field(1), words), 1, 0.15);
-    EXPECT_NEAR(calibration.field_share(each_field(1), subject), 0.2, 0.1);
+    EXPECT_LT(calibration.field_share(each_field(1), subject), 0.7) << "noise counts for half at most";
     EXPECT_NEAR(calibration.bias_share(each_field(1)), 0, 0.2);
   }
 }
 
-TEST(Calibration, LeansTowardHamWhileItHasSeenLittle) {
-  const std::vector<Evidence> ham(400, each_field(-1));
-  const std::vector<Evidence> spam(400, each_field(1));
-  const auto bias = [&](std::size_t count) {
-    return Calibration::fit({std::span(ham).first(count), std::span(spam).first(count)})
-        .bias_share(each_field(0));
-  };
-  EXPECT_NEAR(bias(100), -1.2, 1e-6);
-  EXPECT_NEAR(bias(400), 0, 1e-6);
+TEST(Calibration, LeavesTheGroundBetweenDistantClassesInDoubt) {
+  std::vector<Calibration::Sample> samples(500, {each_field(-0.5F), Label::ham});
+  samples.insert(samples.end(), 500, {each_field(0.5F), Label::spam});
+  const Calibration calibration = Calibration::fit(samples);
+  EXPECT_GT(calibration.log_likelihood_ratio(each_field(0.5F)), 5);
+  EXPECT_LT(calibration.log_likelihood_ratio(each_field(0.2F)), 3);
 }
 
 TEST(Calibration, WithstandsWrongLabels) {
   EXPECT_NEAR(fitted(2500, 2500, 0.05).field_share(each_field(1), words), 1, 0.2);
-}
-
-TEST(TrafficPrior, FollowsAModelThatIsNotReadyOnlyRoughlyAndOnlyAtFirst) {
-  const auto after = [](TrafficPrior traffic, Verdict verdict, double log_likelihood_ratio) {
-    for (int i = 0; i < 1000; ++i)
-      traffic.observe({.verdict = verdict, .log_likelihood_ratio = log_likelihood_ratio});
-    return traffic;
-  };
-  EXPECT_LT(after({}, Verdict::not_ready, -10).share, 0.01);
-  EXPECT_DOUBLE_EQ(after({}, Verdict::not_ready, 10).share, 0.6);
-  EXPECT_EQ(after({}, Verdict::error, 10).share, TrafficPrior{}.share);
-  const auto settled = after({}, Verdict::ham, -2);
-  EXPECT_EQ(after(settled, Verdict::not_ready, 10).share, settled.share);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "daemon/service/explanation_text.hpp"
+#include "daemon/service/live_state.hpp"
 #include "daemon/service/time_text.hpp"
 #include "daemon/service/user_map.hpp"
 #include "tests/support/scratch_folder.hpp"
@@ -40,9 +41,11 @@ TEST(UserName, OnlyAnAddressHasADetail) {
 
 TEST(UserName, IsTrustedOnlyAsListed) {
   const Settings settings{.trusted_users = {"X@Example.org", "y"}};
-  for (const char* user : {"", "x@example.org", "y"}) EXPECT_TRUE(is_trusted(user, settings)) << user;
-  for (const char* user : {"x", "x@other.test", "y@example.org"})
-    EXPECT_FALSE(is_trusted(user, settings)) << user;
+  const auto is_trusted = [&](const char* user) {
+    return fit_rules_for(settings).scope_of({user}) == site_scope;
+  };
+  for (const char* user : {"", "x@example.org", "y"}) EXPECT_TRUE(is_trusted(user)) << user;
+  for (const char* user : {"x", "x@other.test", "y@example.org"}) EXPECT_FALSE(is_trusted(user)) << user;
 }
 
 TEST(UserMap, FollowsAliasesThatNameOneUser) {

@@ -19,6 +19,7 @@ export const fieldNames = {
   links: "Links",
   structure: "Parts and files",
   hidden: "Hidden text",
+  correction: "A correction",
 };
 
 /** @param {number} probability */
