@@ -1,6 +1,8 @@
 """What `train` and `eval` take from sorted folders, and what `train` reports."""
 
+import json
 import os
+import re
 from pathlib import Path
 
 from rigs.junkd import Daemon, Junkd
@@ -57,3 +59,39 @@ def test_the_json_report_is_all_that_is_printed(scratch: Path, mail: MailMaker) 
     assert junkd.json("train", "--ham", inbox)["already_known"] == 2
     failed = junkd.run("train", "--json", "--ham", inbox / "tmp", check=False)
     assert (failed.returncode, failed.stdout) == (os.EX_DATAERR, b"")
+
+
+def test_misfiled_mail_is_named_in_every_run_until_it_is_moved(scratch: Path, mail: MailMaker) -> None:
+    inbox = write_maildir(scratch / "inbox", (mail.ham() for _ in range(200)))
+    junk = write_maildir(scratch / "junk", (mail.spam() for _ in range(150)))
+    strays = {inbox / "cur/a:2,S": mail.spam(), inbox / "cur/b\x1b:2,S": mail.spam(),
+              junk / "cur/c:2,S": mail.ham()}
+    for path, message in strays.items():
+        path.write_bytes(message)
+    with Daemon(scratch) as daemon:
+        suspects = daemon.json("train", "--ham", inbox, "--spam", junk)["suspects"]
+        assert {each["path"]: each["label"] for each in suspects} == dict(
+            zip(map(str, strays), ["ham", "ham", "spam"]))
+        belief = [it["posterior"] if it["label"] == "spam" else 1 - it["posterior"] for it in suspects]
+        assert belief == sorted(belief) and belief[-1] < 0.5
+
+        text = daemon.run("train", "--ham", inbox).stdout.decode()
+        assert "contradict the label of 2 messages" in text and "junkd learn" in text
+        assert f"{inbox}/cur/a:2,S\n" in text and f"{inbox}/cur/b?:2,S\n" in text
+
+        for path in strays:
+            path.rename((junk if inbox in path.parents else inbox) / "cur" / path.name)
+        report = daemon.json("train", "--ham", inbox, "--spam", junk)
+        assert (report["relabelled"], report["suspects"]) == (3, [])
+
+
+def test_train_says_when_lessons_expire(trained: Daemon, scratch: Path, mail: MailMaker) -> None:
+    def train(*flags: str) -> str:
+        folder = write_maildir(scratch / mail.word(), (mail.ham() for _ in range(80)))
+        return trained.run("train", "--ham", folder, *flags).stdout.decode()
+
+    trained.configure(max_lessons=400)
+    assert "expired" not in train()
+    report = json.loads(train("--json"))
+    assert report["expired"] == 460 - report["model"]["spam_lessons"] - report["model"]["ham_lessons"] >= 60
+    assert re.search(r"\d+ of the oldest lessons expired.*max_lessons.*max_model_mb", train())
