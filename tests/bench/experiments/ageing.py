@@ -5,6 +5,8 @@ from pathlib import Path
 from corpus import Entries, having
 from experiments.setup import Figures, Lacking, Setup, by_kind, split, split_classes
 
+LOWEST_MAX_LESSONS = 400  # that junkd accepts with the default min_lessons
+
 
 def past_and_future(mail: Entries, most: int) -> tuple[Entries, Entries]:
     taught, rest = split(mail, min(most, len(mail) * 2 // 3))
@@ -14,6 +16,8 @@ def past_and_future(mail: Entries, most: int) -> tuple[Entries, Entries]:
 def expiry(setup: Setup) -> Figures:
     taught, later = past_and_future(setup.mail, 21_000)
     limit = len(taught) // 7
+    if limit < LOWEST_MAX_LESSONS:
+        raise Lacking("the corpus is too small")
     junkd = setup.junkd.configured(max_lessons=limit)
     state = junkd.trained(*(taught[start:start + limit] for start in range(0, len(taught), limit)))
     status = junkd.status(state)
