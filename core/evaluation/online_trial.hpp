@@ -6,7 +6,7 @@
 
 #include "core/evaluation/metrics.hpp"
 #include "core/learning/learner.hpp"
-#include "core/learning/memory_archive.hpp"
+#include "core/evaluation/memory_archive.hpp"
 #include "core/model/traffic_prior.hpp"
 
 namespace junkd {

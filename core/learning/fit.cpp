@@ -92,20 +92,16 @@ class Fitter {
 
   // With equal weights, a few wrong labels are outvoted before they can vouch for each other.
   void start_plainly() {
-    PerLabel<std::vector<const Entry*>> starters;
+    std::vector<const Entry*> starters;
+    LessonCounts count;
     for (const Campaign& campaign : campaigns_) {
-      auto& chosen = starters[campaign.front()->lesson->teaching.label];
-      if (chosen.size() < most_starters && is_of_site(fit_, *campaign.front()->lesson))
-        chosen.push_back(campaign.front());
+      const auto first = std::ranges::find_if(campaign, [&](const Entry* one) { return is_of_site(fit_, *one->lesson); });
+      if (first != campaign.end() && ++count[(*first)->lesson->teaching.label] <= most_starters) starters.push_back(*first);
     }
-    for (std::size_t turn = 0; turn < most_starters && !is_full(fit_); ++turn) {
-      for (const Label label : both_labels) {
-        if (turn >= starters[label].size()) continue;
-        const Entry& entry = *starters[label][turn];
-        const double strength =
-            std::min(1.0, starting_strength / static_cast<double>(starters[label].size()));
-        fit_.set(*entry.lesson, features_of(entry), {static_cast<Weight>(strength * tally_unit)});
-      }
+    for (const Entry* entry : starters) {
+      const auto shares = static_cast<double>(std::min(count[entry->lesson->teaching.label], most_starters));
+      const auto weight = static_cast<Weight>(std::min(1.0, starting_strength / shares) * tally_unit);
+      if (!is_full(fit_)) fit_.set(*entry->lesson, features_of(*entry), {weight});
     }
   }
 

@@ -34,14 +34,11 @@ bool seconds_a_report(const Lesson& lesson, const LessonBook& book) {
 
 Learner::Learner(Ledger& ledger, Archive& archive) : ledger_(ledger), archive_(archive) {
   const Time now = time_now();
-  for (const Lesson& lesson : ledger.book().all()) note_times(lesson, now);
+  for (const Lesson& lesson : ledger.book().all()) note_change(lesson.changed_at, now);
 }
 
-void Learner::note_times(const Lesson& lesson, Time now) {
-  if (lesson.changed_at > now + largest_clock_skew) return;
-  latest_ = std::max(latest_, lesson.changed_at);
-  if (!lesson.teaching.training)
-    last_feedback_ = std::max(last_feedback_.value_or(Time{}), lesson.teaching.at);
+void Learner::note_change(Time at, Time now) {
+  if (at <= now + largest_clock_skew) latest_ = std::max(latest_, at);
 }
 
 void Learner::set_rules(const Policy& policy, const SizeLimits& limits) {
@@ -61,7 +58,6 @@ LessonOutcome Learner::teach(const LessonKey& key, Teaching teaching,
                              std::shared_ptr<const Features> features) {
   const Label label = teaching.label;
   const Verdict verdict = teaching.training ? Verdict::not_ready : judge(*features, key.user).verdict;
-  if (!teaching.training) last_feedback_ = teaching.at;
   const Lesson* known = ledger_.book().find(key);
   LessonOutcome outcome = LessonOutcome::learnt;
   if (known != nullptr && known->stands()) {
@@ -151,7 +147,7 @@ void Learner::take_back(const Lesson& lesson, const std::function<bool(const Tea
 
 void Learner::mirror(const LessonKey& key, std::optional<Lesson> lesson,
                      std::shared_ptr<const Features> features, Time changed_at) {
-  note_times(lesson.value_or(Lesson{.changed_at = changed_at, .teaching = {.training = true}}), time_now());
+  note_change(changed_at, time_now());
   const Lesson* known = ledger_.book().find(key);
   if (known != nullptr && lesson == *known) return;
   // A lesson that has only retired keeps its place.

@@ -46,15 +46,13 @@ class Learner {
 
   [[nodiscard]] Judgement judge(const Features& features, std::string_view user) const;
 
-  // When feedback last came, even if it changed nothing.
-  [[nodiscard]] std::optional<Time> last_feedback() const { return last_feedback_; }
   [[nodiscard]] std::size_t expired() const { return expired_; }  // since the last commit
 
   void commit();
   void roll_back();
 
  private:
-  void note_times(const Lesson& lesson, Time now);
+  void note_change(Time at, Time now);
   void take_back(const Lesson& lesson, const std::function<bool(const Teaching&)>& unwanted, Time at);
   bool make_room(std::string_view teacher, Retirement cause, std::size_t most);
   void retire(const Lesson& lesson, const Retirement& retirement);
@@ -67,7 +65,6 @@ class Learner {
   Policy policy_;
   SizeLimits limits_;
   Time latest_;
-  std::optional<Time> last_feedback_;
   std::size_t expired_ = 0;
   std::vector<Change> journal_;
 };

@@ -92,13 +92,7 @@ FitInput Ledger::begin_refit(const FitRules& rules) {
 void Ledger::install(Fit fit, Archive& archive) {
   std::vector<TailEntry> tail;
   bool stale = false;
-  const auto in_order = [&](const Lesson& lesson) {
-    return lesson.teaching.at > fit.horizon || !lesson.teaching.training;
-  };
-  for (const Lesson& lesson : book_.all()) {
-    if (!in_order(lesson)) enrol(fit, lesson, 1);
-  }
-  for (const Lesson* lesson : book_.oldest_first(in_order)) {
+  for (const Lesson* lesson : book_.oldest_first([](const Lesson&) { return true; })) {
     enrol(fit, *lesson, 1);
     if (lesson->teaching.at <= fit.horizon) continue;
     stale = stale || lesson->teaching.calls_refit;

@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <string>
 
-#include "core/features/feature_reader.hpp"
 #include "core/model/model.hpp"
 
 namespace junkd {
@@ -24,7 +23,5 @@ Verdict verdict_at(double log_odds, const Policy& policy);
 // A model that is not ready still gives its best likelihood ratio, with the verdict not_ready. A message
 // with a precedent ends clearly on that side of the thresholds, whatever the counts say.
 Judgement judge(const Features& features, const Lookup& lookup, const Policy& policy);
-
-Explanation explain(const NamedFeatures& named, const Lookup& lookup, const Policy& policy);
 
 }  // namespace junkd

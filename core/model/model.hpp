@@ -13,7 +13,7 @@
 #include "core/model/calibration.hpp"
 #include "core/model/count_table.hpp"
 #include "core/model/evidence.hpp"
-#include "core/model/min_hash.hpp"
+#include "core/features/min_hash.hpp"
 #include "core/time.hpp"
 
 namespace junkd {

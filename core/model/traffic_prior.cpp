@@ -7,7 +7,7 @@ namespace junkd {
 namespace {
 
 constexpr std::uint64_t fewest_messages_per_step = 10;
-constexpr std::uint64_t remembered_steps = 200;
+constexpr std::uint64_t remembered_steps = 72;
 constexpr double longest_step = 0.2;  // in log odds
 constexpr double lowest_prior = 0.01;
 constexpr double highest_prior = 0.75;

@@ -15,7 +15,13 @@ constexpr std::size_t features_refitted_in_a_moment = 1'000'000;
 }  // namespace
 
 OpenModel::OpenModel(const std::filesystem::path& file, Store::Access access, const LiveState& live)
-    : file_(file), live_(live), store_(file, access) {}
+    : file_(file), live_(live), store_(file, access) {
+  for (const Lesson& lesson : ledger_->book().all()) note_feedback(lesson.teaching);
+}
+
+void OpenModel::note_feedback(const Teaching& teaching) {
+  if (!teaching.training) last_feedback_ = std::max(last_feedback_.value_or(Time{}), std::min(teaching.at, time_now()));
+}
 
 FitRules OpenModel::fit_rules() const { return fit_rules_for(*live_.view()->settings); }
 
@@ -69,6 +75,7 @@ void OpenModel::teach(TeachJob& job) {
                               .source = request.source,
                               .batch = report.batch,
                               .at = at};
+      note_feedback(teaching);
       item.outcome = learner_.teach(key, teaching, reading.features);
     } else {
       item.outcome = learner_.forget(key, at);
@@ -168,6 +175,7 @@ void OpenModel::mirror(const SharedLog::Entry& entry) {
     throw Error(Fault::protocol,
                 fmt::format("entry {} of the cluster's log is damaged: {}", entry.position, error.what()));
   }
+  if (lesson) note_feedback(lesson->teaching);
   learner_.mirror(entry.key, std::move(lesson), std::move(features), entry.changed_at);
 }
 
@@ -211,7 +219,7 @@ void OpenModel::describe(View& view) const {
   status.database_bytes = store_.bytes_on_disk();
   status.corrections_to_spam = book.sums().overturned.spam;
   status.corrections_to_ham = book.sums().overturned.ham;
-  status.last_feedback = learner_.last_feedback();
+  status.last_feedback = last_feedback_;
   status.refitting = ledger_->is_stale(fit_rules_for(*view.settings));
 }
 

@@ -62,6 +62,7 @@ class OpenModel {
  private:
   [[nodiscard]] FitRules fit_rules() const;
   [[nodiscard]] LessonKey key_for(const std::string& user, const Reading& reading) const;
+  void note_feedback(const Teaching& teaching);
   void mirror(const SharedLog::Entry& entry);
 
   const std::filesystem::path file_;
@@ -71,6 +72,7 @@ class OpenModel {
   Learner learner_{*ledger_, store_};
   TrafficPrior saved_traffic_ = store_.traffic();
   std::shared_ptr<const Settings> applied_settings_;
+  std::optional<Time> last_feedback_;  // even if it changed nothing
   bool shrinking_ = false;
   std::size_t expired_ = 0;
 };

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "core/explanation/explanation.hpp"
 #include "daemon/service/cluster/replicator.hpp"
 #include "daemon/service/live_state.hpp"
 #include "daemon/service/log.hpp"

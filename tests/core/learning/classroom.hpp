@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/learning/memory_archive.hpp"
+#include "core/evaluation/memory_archive.hpp"
 #include "tests/support/made_up_features.hpp"
 
 namespace junkd::test {

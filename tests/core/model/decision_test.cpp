@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "core/explanation/explanation.hpp"
 #include "core/model/traffic_prior.hpp"
 #include "tests/core/learning/classroom.hpp"
 

@@ -1,4 +1,4 @@
-#include "core/model/min_hash.hpp"
+#include "core/features/min_hash.hpp"
 
 #include <algorithm>
 #include <functional>
