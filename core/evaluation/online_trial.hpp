@@ -4,9 +4,9 @@
 #include <memory>
 #include <optional>
 
+#include "core/evaluation/memory_archive.hpp"
 #include "core/evaluation/metrics.hpp"
 #include "core/learning/learner.hpp"
-#include "core/evaluation/memory_archive.hpp"
 #include "core/model/traffic_prior.hpp"
 
 namespace junkd {

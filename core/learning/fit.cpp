@@ -95,8 +95,10 @@ class Fitter {
     std::vector<const Entry*> starters;
     LessonCounts count;
     for (const Campaign& campaign : campaigns_) {
-      const auto first = std::ranges::find_if(campaign, [&](const Entry* one) { return is_of_site(fit_, *one->lesson); });
-      if (first != campaign.end() && ++count[(*first)->lesson->teaching.label] <= most_starters) starters.push_back(*first);
+      const auto first =
+          std::ranges::find_if(campaign, [&](const Entry* one) { return is_of_site(fit_, *one->lesson); });
+      if (first != campaign.end() && ++count[(*first)->lesson->teaching.label] <= most_starters)
+        starters.push_back(*first);
     }
     for (const Entry* entry : starters) {
       const auto shares = static_cast<double>(std::min(count[entry->lesson->teaching.label], most_starters));

@@ -8,10 +8,10 @@ namespace junkd {
 namespace {
 
 // A Gaussian prior holds the fit in place while samples are few.
-constexpr double usual_field_weight = 1.5;
+constexpr double usual_field_weight = 1.48;
 constexpr double field_weight_precision = 50;
-constexpr double usual_bias = 1.2;
-constexpr double bias_precision = 1;
+constexpr double usual_bias = 1.1;
+constexpr double bias_precision = 0.9;
 constexpr double lowest_field_weight = 0.2;
 
 // A few wrong labels would flatten the whole fit, so samples are doubted sooner than lessons are.
@@ -22,17 +22,6 @@ constexpr double longest_step = 0.5;
 constexpr double converged_step = 1e-3;
 
 using Sample = Calibration::Sample;
-
-// Where the classes lie far apart, the samples cannot tell whose the ground between them is. One imagined
-// good message, with half the evidence of the mean spam, claims it for the kinds that have not been seen yet.
-Sample unseen_good_mail(std::span<const Sample> samples, double spam, double familiarity) {
-  Sample imagined{{.familiarity = static_cast<float>(familiarity)}, Label::ham};
-  for (const auto& [evidence, label, weight] : samples) {
-    for (std::size_t field = 0; field < field_count && label == Label::spam; ++field)
-      imagined.evidence.by_field[field] += static_cast<float>(weight * evidence.by_field[field] / spam / 2);
-  }
-  return imagined;
-}
 
 // Newton's step for one parameter, of which `input` gives each sample's factor. Keeps `log_odds` up to date.
 double step_for(std::span<const Sample> samples, std::vector<double>& log_odds, double distance_to_mean,
@@ -67,10 +56,10 @@ Calibration Calibration::fit(std::vector<Sample> samples) {
   // Everything is unfamiliar to a small model, so what counts is how a message compares with the usual.
   const double usual_familiarity = (familiarities.ham / count.ham + familiarities.spam / count.spam) / 2;
   const double expected_weight = usual_field_weight / usual_familiarity;
-  samples.push_back(unseen_good_mail(samples, count.spam, usual_familiarity));
 
   std::vector<double> log_odds(samples.size(), std::log(count.spam / count.ham));
-  for (std::size_t i = 0; i < samples.size(); ++i) log_odds[i] += fitted.log_likelihood_ratio(samples[i].evidence);
+  for (std::size_t i = 0; i < samples.size(); ++i)
+    log_odds[i] += fitted.log_likelihood_ratio(samples[i].evidence);
   double moved = 1;
   for (int sweep = 0; sweep < most_sweeps && moved > converged_step; ++sweep) {
     const double shift = step_for(samples, log_odds, usual_bias - fitted.bias, bias_precision, -longest_step,
@@ -79,9 +68,9 @@ Calibration Calibration::fit(std::vector<Sample> samples) {
     moved = std::abs(shift);
     for (std::size_t field = 0; field < field_count; ++field) {
       double& weight = fitted.field_weights[field];
-      const double step =
-          step_for(samples, log_odds, expected_weight - weight, field_weight_precision, lowest_field_weight - weight,
-                   [&](const Evidence& evidence) { return evidence.familiarity * evidence.by_field[field]; });
+      const double step = step_for(
+          samples, log_odds, expected_weight - weight, field_weight_precision, lowest_field_weight - weight,
+          [&](const Evidence& evidence) { return evidence.familiarity * evidence.by_field[field]; });
       weight += step;
       moved = std::max(moved, std::abs(step));
     }

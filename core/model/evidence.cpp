@@ -11,8 +11,8 @@ namespace {
 constexpr double smoothing = 0.5 * tally_unit;
 constexpr double total_smoothing = 7 * tally_unit;
 constexpr double field_scale = 0.55;
-constexpr double cost_of_unknown = 1.3;
-constexpr double least_familiarity = 0.35;  // all that a sender can gain by making things up
+constexpr double cost_of_unknown = 1.35;
+constexpr double least_familiarity = 0.33;  // all that a sender can gain by making things up
 
 constexpr std::array sender_fields = {Field::path, Field::addresses, Field::mailer, Field::headers,
                                       Field::links};

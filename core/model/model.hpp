@@ -10,10 +10,10 @@
 #include <string_view>
 #include <vector>
 
+#include "core/features/min_hash.hpp"
 #include "core/model/calibration.hpp"
 #include "core/model/count_table.hpp"
 #include "core/model/evidence.hpp"
-#include "core/features/min_hash.hpp"
 #include "core/time.hpp"
 
 namespace junkd {

@@ -20,7 +20,8 @@ OpenModel::OpenModel(const std::filesystem::path& file, Store::Access access, co
 }
 
 void OpenModel::note_feedback(const Teaching& teaching) {
-  if (!teaching.training) last_feedback_ = std::max(last_feedback_.value_or(Time{}), std::min(teaching.at, time_now()));
+  if (!teaching.training)
+    last_feedback_ = std::max(last_feedback_.value_or(Time{}), std::min(teaching.at, time_now()));
 }
 
 FitRules OpenModel::fit_rules() const { return fit_rules_for(*live_.view()->settings); }
@@ -46,10 +47,15 @@ void OpenModel::transact(const std::function<void()>& changes) {
   applied_settings_ = settings;
 }
 
-LessonKey OpenModel::key_for(const std::string& user, const Reading& reading) const {
-  const LessonKey key{user, reading.id};
-  const LessonKey former{user, reading.former_id.value_or(reading.id)};
-  return ledger_->book().find(key) == nullptr && ledger_->book().find(former) != nullptr ? former : key;
+LessonKey OpenModel::key_for(const std::string& user, const Reading& reading, Time at) {
+  LessonKey key{user, reading.id};
+  if (!reading.former_id) return key;
+  LessonKey former{user, *reading.former_id};
+  if (ledger_->book().find(former) == nullptr) return key;
+  if (ledger_->book().find(key) == nullptr) return former;
+  // While a cluster was half upgraded, its hosts filed the message twice.
+  learner_.forget(former, at);
+  return key;
 }
 
 void OpenModel::teach(TeachJob& job) {
@@ -65,8 +71,8 @@ void OpenModel::teach(TeachJob& job) {
   report.batch = request.batch != 0 ? request.batch : new_batch;
   for (std::size_t i = 0; i < job.readings.size(); ++i) {
     const Reading& reading = job.readings[i];
-    const LessonKey key = key_for(request.user, reading);
     const Time at = request.given_at ? std::min(*request.given_at, now) : learner_.next_moment(now);
+    const LessonKey key = key_for(request.user, reading, at);
     TeachReport::Item& item = report.items.emplace_back(TeachReport::Item{.message = key.message});
     if (!request.training) item.before = learner_.judge(*reading.features, key.user);
     if (const std::optional<Label> label = request.items[i].label) {

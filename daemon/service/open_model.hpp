@@ -61,7 +61,7 @@ class OpenModel {
 
  private:
   [[nodiscard]] FitRules fit_rules() const;
-  [[nodiscard]] LessonKey key_for(const std::string& user, const Reading& reading) const;
+  [[nodiscard]] LessonKey key_for(const std::string& user, const Reading& reading, Time at);
   void note_feedback(const Teaching& teaching);
   void mirror(const SharedLog::Entry& entry);
 
