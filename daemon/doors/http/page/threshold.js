@@ -97,7 +97,7 @@ function findings(forecast) {
       "It holds only corrections, which are mostly mail that junkd got wrong, so it looks worse than the truth."),
     forecast.of_thousand && html("div", { class: "forecast" },
       picture(forecast.of_thousand, forecast.tag_is_right), reliability(forecast.reliability)),
-    forecast.enough && note(`From the scores that ${sample} of this site got before they were learnt. `
+    forecast.enough && note(`From the scores that ${sample} of this site get from the other lessons. `
       + `An error rarer than 1 in ${number(forecast.ham_scores)} good messages may not show.`),
   ];
 }
