@@ -45,9 +45,8 @@ class Fitter {
  public:
   Fitter(Fit& fit, const FitInput& input, Archive& archive, const std::stop_token& stop)
       : fit_(fit), input_(input), archive_(archive), stop_(stop) {
-    std::vector<const Lesson*> lessons;
-    lessons.reserve(input.lessons.size());
-    for (const Lesson& lesson : input.lessons) lessons.push_back(&lesson);
+    std::vector<const Lesson*> lessons(input.lessons.size());
+    std::iota(lessons.begin(), lessons.end(), input.lessons.data());
     // Identities are hashes, so this is a shuffle that every host repeats.
     std::ranges::stable_sort(lessons, {}, [](const Lesson* lesson) { return lesson->key.message; });
     for (const Lesson* lesson : lessons) entries_.push_back({lesson});

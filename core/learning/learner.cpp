@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <ranges>
 #include <set>
-#include <utility>
 
 namespace junkd {
 namespace {

@@ -10,22 +10,25 @@ namespace {
 // A Gaussian prior holds the fit in place while samples are few.
 constexpr double usual_field_weight = 1.48;
 constexpr double field_weight_precision = 50;
-constexpr double usual_bias = 1.1;
+constexpr double usual_bias = 1.25;
 constexpr double bias_precision = 0.9;
 constexpr double lowest_field_weight = 0.2;
 
 // A few wrong labels would flatten the whole fit, so samples are doubted sooner than lessons are.
-constexpr double doubtful_margin = -3.7;
+constexpr double doubtful_margin = -2.5;
+
+// A hundred good messages lack most kinds of good mail, so a model leans toward ham most when it is just
+// ready.
+constexpr double deepest_lean = 5;
+constexpr double deepest_at = 100;
 
 constexpr int most_sweeps = 50;
 constexpr double longest_step = 0.5;
 constexpr double converged_step = 1e-3;
 
-using Sample = Calibration::Sample;
-
 // Newton's step for one parameter, of which `input` gives each sample's factor. Keeps `log_odds` up to date.
-double step_for(std::span<const Sample> samples, std::vector<double>& log_odds, double distance_to_mean,
-                double precision, double least, const auto& input) {
+double step_for(std::span<const Calibration::Sample> samples, std::vector<double>& log_odds,
+                double distance_to_mean, double precision, double least, const auto& input) {
   double slope = precision * distance_to_mean;
   double curvature = precision;
   for (std::size_t i = 0; i < samples.size(); ++i) {
@@ -75,6 +78,8 @@ Calibration Calibration::fit(std::vector<Sample> samples) {
       moved = std::max(moved, std::abs(step));
     }
   }
+  const double seen = count.ham / deepest_at;
+  fitted.bias -= deepest_lean * std::min(std::cbrt(seen), std::pow(seen, -3)) / usual_familiarity;
   return fitted;
 }
 

@@ -23,16 +23,20 @@ Verdict verdict_at(double log_odds, const Policy& policy) {
 }
 
 Judgement judge(const Features& features, const Lookup& lookup, const Policy& policy) {
-  constexpr double clear_margin = 1;  // in log odds
+  constexpr double clear_margin = 1;  // both in log odds
+  constexpr double overwhelming_ratio = 7;
   const Evidence evidence = weigh(features, lookup.tallies, lookup.totals);
   Judgement judgement{.prior_log_odds = logit(policy.prior),
                       .log_likelihood_ratio = lookup.calibration.log_likelihood_ratio(evidence),
                       .reason = what_is_lacking(lookup.lessons, policy.min_lessons)};
-  if (const std::optional<Label> label = lookup.precedent) {
-    const double boundary =
-        label == Label::spam ? policy.threshold : std::min(policy.threshold, policy.unsure_threshold);
-    const double shortfall = clear_margin - sign_of(*label) * (judgement.log_odds() - logit(boundary));
-    judgement.log_likelihood_ratio += sign_of(*label) * std::max(0.0, shortfall);
+  // One rescued spam must not let its whole campaign through.
+  if (lookup.precedent &&
+      (lookup.precedent->label == Label::spam || lookup.precedent->min_hash == lookup.min_hash ||
+       judgement.log_likelihood_ratio < overwhelming_ratio)) {
+    const double sign = sign_of(lookup.precedent->label);
+    const double boundary = sign > 0 ? policy.threshold : std::min(policy.threshold, policy.unsure_threshold);
+    judgement.log_likelihood_ratio +=
+        sign * std::max(0.0, clear_margin - sign * (judgement.log_odds() - logit(boundary)));
   }
   judgement.verdict =
       judgement.reason.empty() ? verdict_at(judgement.log_odds(), policy) : Verdict::not_ready;

@@ -23,16 +23,11 @@ bool reaches(const LessonCounts& lessons, const LessonCounts& needed) {
 }
 
 // Of equally close ones, the latest.
-std::optional<Label> closest(const std::deque<Precedent>& precedents, const MinHash& message) {
-  std::optional<Label> label;
-  std::size_t best = 0;
-  for (const Precedent& one : precedents | std::views::reverse | std::views::take(most_precedents_compared)) {
-    if (const std::size_t likeness = one.min_hash.likeness(message); likeness > best) {
-      best = likeness;
-      label = one.label;
-    }
-  }
-  return label;
+std::optional<Precedent> closest(const std::deque<Precedent>& precedents, const MinHash& message) {
+  const auto latest = precedents | std::views::reverse | std::views::take(most_precedents_compared);
+  const auto best =
+      std::ranges::max_element(latest, {}, [&](const auto& one) { return one.min_hash.likeness(message); });
+  return best->min_hash.likeness(message) > 0 ? std::optional(*best) : std::nullopt;
 }
 
 }  // namespace
@@ -74,12 +69,11 @@ Lookup Model::look_up(const Features& features, std::string_view user, const Les
   Lookup lookup = sum_counts(features, user);
   lookup.calibration = calibration_;
   lookup.lessons = sum_lessons(user, needed);
-  std::optional<MinHash> message;
   for (const std::string_view scope : {user, site_scope}) {
     const auto taught = taught_.find(scope);
     if (taught == taught_.end() || taught->second.precedents.empty()) continue;
-    if (!message) message = MinHash::of(features);
-    lookup.precedent = closest(taught->second.precedents, *message);
+    if (lookup.min_hash == MinHash{}) lookup.min_hash = MinHash::of(features);
+    lookup.precedent = closest(taught->second.precedents, lookup.min_hash);
     if (lookup.precedent || scope == site_scope) break;
   }
   return lookup;

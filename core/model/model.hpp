@@ -38,8 +38,9 @@ struct Lookup {
   std::vector<Tally> tallies;  // one for each feature
   Totals totals;
   Calibration calibration;
-  LessonCounts lessons;            // that count toward readiness
-  std::optional<Label> precedent;  // the closest of the user's own, or else of the site's
+  LessonCounts lessons;                // that count toward readiness
+  std::optional<Precedent> precedent;  // the closest of the user's own, or else of the site's
+  MinHash min_hash;                    // of the message, if it has a precedent
 };
 
 // What scoring reads. A user sees the site's counts plus their own.

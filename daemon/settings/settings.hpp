@@ -30,7 +30,7 @@ struct Settings {
   std::optional<double> reject_threshold;
   std::optional<double> prior;        // fixed; otherwise it follows the traffic
   std::size_t min_lessons = 100;      // of good mail, before anything is tagged
-  std::size_t min_spam_lessons = 20;  // load_settings() makes it min_lessons if only that is given
+  std::size_t min_spam_lessons = 10;  // load_settings() makes it min_lessons if only that is given
 
   std::string flag_header = "X-Spam-Flag";
   std::string verdict_header = "X-Junkd";

@@ -65,6 +65,19 @@ TEST(Decision, TheExplanationAddsUpToTheScore) {
   for (const Clue& clue : explanation.for_ham) EXPECT_LT(clue.weight, 0);
 }
 
+TEST(Decision, ARescueSparesTheMessageButNotCopiesWithOverwhelmingEvidence) {
+  test::Classroom room;
+  room.train(room.mail(200, 200));
+  const Features features = *room.maker.next(Label::spam).features;
+  Lookup lookup = room.ledger.model().look_up(features, "", {});
+  ASSERT_GT(judge(features, lookup, room.policy).log_likelihood_ratio, 7);
+  lookup.precedent = Precedent{.label = Label::ham};
+  lookup.lessons = room.policy.min_lessons;
+  EXPECT_EQ(judge(features, lookup, room.policy).verdict, Verdict::ham);
+  ++lookup.min_hash.digest;
+  EXPECT_EQ(judge(features, lookup, room.policy).verdict, Verdict::spam);
+}
+
 TEST(Decision, MailFromAnUnfamiliarSenderIsLessSure) {
   test::Classroom room;
   room.train(room.mail(200, 200));
