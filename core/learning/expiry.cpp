@@ -61,8 +61,8 @@ const Lesson* next_to_expire(const LessonBook& book, const SizeLimits& limits, c
             site != book.shelves().end() && site->second[label].size() >= needed[label];
         const std::size_t least = user.empty() || (spare_users && !site_has_enough) ? needed[label] : 0;
         const bool other_is_spared = shelf[opposite(label)].size() <= needed[opposite(label)];
-        if (shelf[label].size() <= least) continue;
-        if (!is_plentiful(shelf[label].size(), held[user]) && !(least > 0 && other_is_spared)) continue;
+        const bool may_go = is_plentiful(shelf[label].size(), held[user]) || (least > 0 && other_is_spared);
+        if (shelf[label].size() <= least || !may_go) continue;
         if (oldest == nullptr || LessonBook::AgeOrder{}(*shelf[label].begin(), oldest))
           oldest = *shelf[label].begin();
       }
@@ -103,7 +103,7 @@ std::vector<LessonKey> next_to_slim(const Ledger& ledger, const SizeLimits& limi
   });
   // Several at a time, since finding them takes a walk through all lessons.
   std::vector<LessonKey> keys;
-  for (const Lesson* lesson : std::views::take(older, older.size() / 8 + 1)) keys.push_back(lesson->key);
+  for (const Lesson* lesson : std::views::take(older, std::ssize(older) / 8 + 1)) keys.push_back(lesson->key);
   return keys;
 }
 

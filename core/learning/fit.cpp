@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 
 #include "core/learning/campaigns.hpp"
+#include "core/learning/lesson_book.hpp"
 
 namespace junkd {
 namespace {
@@ -48,7 +50,7 @@ class Fitter {
     std::vector<const Lesson*> lessons(input.lessons.size());
     std::iota(lessons.begin(), lessons.end(), input.lessons.data());
     // Identities are hashes, so this is a shuffle that every host repeats.
-    std::ranges::stable_sort(lessons, {}, [](const Lesson* lesson) { return lesson->key.message; });
+    std::ranges::sort(lessons, {}, [](const Lesson* one) { return std::tie(one->key.message, one->key); });
     for (const Lesson* lesson : lessons) entries_.push_back({lesson});
     for (const std::vector<std::size_t>& members : find_campaigns(lessons)) {
       Campaign& campaign = campaigns_.emplace_back();
@@ -66,8 +68,7 @@ class Fitter {
         weigh_campaign(campaign, pass > 0);
       }
     }
-    std::ranges::stable_sort(entries_, std::greater{},
-                             [](const Entry& entry) { return entry.lesson->teaching.at; });
+    std::ranges::sort(std::views::reverse(entries_), LessonBook::AgeOrder{}, &Entry::lesson);
     calibrate();
     weigh_for_users();
     name_suspects();

@@ -205,7 +205,7 @@ def test_a_backup_restores_the_scores_anywhere(junkd: Junkd, scratch: Path, mail
         target.run("check")
 
 
-def test_a_flood_leaves_the_prior_alone_and_the_traffic_survives_a_restart(daemon: Daemon, mail: MailMaker) -> None:
+def test_a_flood_leaves_the_prior_alone_and_its_count_is_kept(daemon: Daemon, mail: MailMaker) -> None:
     start, ham, spam = daemon.status()["prior"], mail.ham(), mail.spam()
     for _ in range(400):
         scan(daemon.milter, spam)
@@ -240,7 +240,9 @@ def test_eval_scores_each_message_before_learning_it(scratch: Path, mail: MailMa
     assert float(lines[0][1]) == untrained.classify(b"")["prior_log_odds"]
     assert all((float(score) > 0) == (label == "spam") for label, score in lines[200:])
     errors_only = junkd.run(*command, "--feedback", "errors", "--warmup", 200).stdout
-    assert [line.split()[0] for line in errors_only.decode().splitlines()] == [label for label, _ in lines[200:]]
+    after_warmup = [line.split() for line in errors_only.decode().splitlines()]
+    assert [label for label, _ in after_warmup] == [label for label, _ in lines[200:]]
+    assert all((float(score) > 0) == (label == "spam") for label, score in after_warmup)
     assert not junkd.state.exists()
 
 

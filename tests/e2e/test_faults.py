@@ -201,7 +201,8 @@ def test_a_lesson_from_a_clock_that_was_ahead_misdates_and_blocks_no_other(train
     [batch] = trained.json("lessons", "--user", "ann")["batches"]
     assert datetime.fromisoformat(batch["taught_at"]) < datetime.now(timezone.utc) + timedelta(hours=1)
 
-    assert b"spooled" in trained.run("learn", "ham", stdin=regretted, **as_account("nobody", trained.folder)).stdout
+    answer = trained.run("learn", "ham", stdin=regretted, **as_account("nobody", trained.folder))
+    assert b"spooled" in answer.stdout
     trained.start()
     wait_for(lambda: trained.classify(regretted, "nobody")["verdict"] == "ham", "the spooled correction")
 

@@ -1,4 +1,4 @@
-"""Weights are a function of the lessons that stand, also where a model is large enough to refit in the background."""
+"""Weights are a function of the lessons that stand, also in a model that is refitted in the background."""
 
 import signal
 from concurrent.futures import ThreadPoolExecutor
@@ -122,7 +122,8 @@ def test_one_users_rescue_helps_everybody(daemon, mail):
     assert scan(daemon.milter, mail.spam()).flag == "YES"
 
 
-@pytest.mark.parametrize("ham, spam, verdict", [(300, 10, "spam"), (100, 9, "not-ready"), (10, 200, "not-ready")])
+@pytest.mark.parametrize("ham, spam, verdict",
+                         [(300, 10, "spam"), (100, 9, "not-ready"), (10, 200, "not-ready")])
 def test_a_handful_of_spams_is_enough_but_not_a_handful_of_good_mail(scratch, mail, ham, spam, verdict):
     junkd = Junkd(scratch)
     junkd.run("train", "--ham", write_maildir(scratch / "ham", (mail.ham() for _ in range(ham))),
