@@ -62,7 +62,8 @@ LessonOutcome Learner::teach(const LessonKey& key, Teaching teaching,
   if (known != nullptr && known->stands()) {
     const bool satisfied =
         verdict == Verdict::not_ready || verdict == (label == Label::spam ? Verdict::spam : Verdict::ham);
-    const bool superseded = teaching.at < known->teaching.at && known->teaching.at <= latest_;
+    const bool superseded = (teaching.training && !known->teaching.training) ||
+                            (teaching.at < known->teaching.at && known->teaching.at <= latest_);
     if (superseded || (label == known->teaching.label && satisfied)) return LessonOutcome::already_known;
     outcome = label == known->teaching.label ? LessonOutcome::reinforced : LessonOutcome::relabelled;
   }

@@ -27,8 +27,8 @@ class Learner {
   Time next_moment(Time now);
 
   // The same label again counts once, unless it is feedback and the verdict is still wrong. The other label
-  // replaces the lesson. A teaching older than the standing one changes nothing. Other lessons retire if this
-  // one needs their room.
+  // replaces the lesson. Training yields to feedback, and any teaching to a later one. Other lessons retire
+  // if this one needs their room.
   LessonOutcome teach(const LessonKey& key, Teaching teaching, std::shared_ptr<const Features> features);
 
   LessonOutcome forget(const LessonKey& key, Time at);

@@ -33,6 +33,13 @@ TEST_F(Trained, ACorrectionHoldsThroughRefitsAndAtAnyThreshold) {
   EXPECT_EQ(judged(message, "bob").verdict, Verdict::ham);
 }
 
+TEST_F(Trained, TrainingOnTheFolderThatItStillLiesInDoesNotUndoACorrection) {
+  const auto message = maker.next(Label::ham);
+  report(message, Label::spam);
+  train({{message, Label::ham}});
+  EXPECT_EQ(judged(message).verdict, Verdict::spam);
+}
+
 TEST_F(Trained, OppositeCorrectionsOfTwoCopiesBothHold) {
   const auto forgery = maker.next(Label::ham);
   const auto original = maker.near_copy(forgery);
