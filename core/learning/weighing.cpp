@@ -32,9 +32,13 @@ bool would_junk_good_mail(const Teaching& teaching, const Evidence& others) {
   return teaching.label == Label::spam && others.margin(Label::ham) > sure_margin;
 }
 
+double TrackRecord::agreement() const {
+  return (believed + lessons_of_good_faith) / (lessons + lessons_of_good_faith);
+}
+
 double TrackRecord::influence() const {
-  const double agreement = (believed + lessons_of_good_faith) / (lessons + lessons_of_good_faith);
-  return agreement * agreement * agreement * most_influence / (most_influence + believed);
+  const double share = agreement();
+  return share * share * share * most_influence / (most_influence + believed);
 }
 
 }  // namespace junkd

@@ -24,6 +24,10 @@ struct TrackRecord {
     believed += belief;
   }
 
+  // The share of their lessons that is believed, from a start in good faith.
+  [[nodiscard]] double agreement() const;
+  [[nodiscard]] bool mostly_mislabels() const { return agreement() < 0.5; }
+
   // What each of their lessons is worth to the site. It falls steeply with the share that is not believed,
   // and the sum over all their lessons is bounded.
   [[nodiscard]] double influence() const;

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "daemon/service/listings.hpp"
 #include "storage/records.hpp"
 
@@ -11,6 +13,19 @@ namespace {
 constexpr std::size_t shrinking_step = 1000;  // lessons in one transaction
 // About a thousand messages, and a twentieth of a second.
 constexpr std::size_t features_refitted_in_a_moment = 1'000'000;
+
+// Without those of users who mostly mislabel, which are no mistakes of junkd's.
+LessonCounts credible_corrections(const Ledger& ledger) {
+  LessonCounts corrections = ledger.book().sums().overturned;
+  for (const auto& [user, shelf] : ledger.book().shelves()) {
+    const auto found = ledger.fit().track_records.find(LessonKey{user}.voice());
+    if (found == ledger.fit().track_records.end() || !found->second.mostly_mislabels()) continue;
+    for (const Label label : both_labels)
+      corrections[label] -=
+          std::ranges::count(shelf[label], true, [](const Lesson* one) { return one->teaching.overturned; });
+  }
+  return corrections;
+}
 
 }  // namespace
 
@@ -223,8 +238,9 @@ void OpenModel::describe(View& view) const {
   status.users = book.shelves().size() - (book.shelves().contains(site_scope) ? 1 : 0);
   status.features = view.model->counts().size();
   status.database_bytes = store_.bytes_on_disk();
-  status.corrections_to_spam = book.sums().overturned.spam;
-  status.corrections_to_ham = book.sums().overturned.ham;
+  const LessonCounts corrections = credible_corrections(*ledger_);
+  status.corrections_to_spam = corrections.spam;
+  status.corrections_to_ham = corrections.ham;
   status.last_feedback = last_feedback_;
   status.refitting = ledger_->is_stale(fit_rules_for(*view.settings));
 }

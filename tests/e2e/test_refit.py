@@ -114,6 +114,17 @@ def test_one_person_does_not_second_their_own_report(daemon, mail):
     assert daemon.classify(newsletter, "bob")["verdict"] == "spam"
 
 
+def test_a_user_who_mislabels_wholesale_changes_neither_verdicts_nor_figures(daemon, scratch, mail):
+    daemon.learn("spam", mail.novel(like="ham"), user="ann")
+    for label, make in ("spam", mail.ham), ("ham", mail.spam):
+        folder = write_maildir(scratch / label, (make() for _ in range(100)))
+        daemon.run("learn", label, "--user", "eve", folder)
+    assert {daemon.classify(mail.ham(), "bob")["verdict"] for _ in range(20)} == {"ham"}
+    assert {daemon.classify(mail.spam(), "bob")["verdict"] for _ in range(20)} == {"spam"}
+    status = daemon.status()
+    assert (status["corrections_to_spam"], status["corrections_to_ham"]) == (1, 0)
+
+
 def test_one_users_rescue_helps_everybody(daemon, mail):
     wanted = mail.novel(like="spam")
     assert daemon.classify(wanted)["verdict"] == "spam"
