@@ -1,3 +1,4 @@
+#include <malloc.h>
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
@@ -120,9 +121,18 @@ class Daemon {
   std::optional<HttpDoor> http_;
 };
 
+// glibc would raise its threshold to the largest block freed, and then keep every table that a refit
+// outgrows.
+void give_large_blocks_back() {
+  constexpr int large_block = 2 << 20;
+  ::mallopt(M_MMAP_THRESHOLD, large_block);
+  ::mallopt(M_TRIM_THRESHOLD, 2 * large_block);
+}
+
 }  // namespace
 
 int serve(const Arguments& arguments) {
+  give_large_blocks_back();
   std::vector<InheritedSocket> inherited = inherited_sockets();
   const Settings settings = with_inherited_addresses(load_settings(arguments.settings), inherited);
   configure_log(settings);
