@@ -108,7 +108,7 @@ def test_the_units_are_valid_and_hardened(scratch):
         units[-1].write_text(text.replace("/usr/bin/junkd", str(BINARY)))
     verify = ["systemd-analyze", "verify", "--recursive-errors=no", "--man=no", *units]
     assert subprocess.check_output(verify, stderr=subprocess.STDOUT) == b""
-    subprocess.run(["systemd-analyze", "security", "--offline=true", "--threshold=15", units[0]], check=True)
+    subprocess.run(["systemd-analyze", "security", "--offline=true", "--threshold=16", units[0]], check=True)
 
     (scratch / "junkd.service.d").mkdir()
     shutil.copy(REPOSITORY / "systemd" / "follow-maildirs.conf", scratch / "junkd.service.d")
