@@ -8,7 +8,7 @@
 #include <boost/json/value.hpp>
 
 #include "core/ascii.hpp"
-#include "core/mail/decoding.hpp"
+#include "core/mail/utf8.hpp"
 #include "daemon/service/explanation_text.hpp"
 #include "daemon/service/json.hpp"
 
@@ -36,11 +36,6 @@ std::string suspects_text(const std::vector<TrainReport::NamedSuspect>& suspects
                     for_user ? " --user NAME" : "");
 }
 
-std::string as_utf8(const std::string& path) {
-  std::string storage;
-  return std::string(to_utf8(path, "utf-8", storage));
-}
-
 }  // namespace
 
 std::string train_report_text(const TrainReport& report, bool for_user) {
@@ -64,11 +59,11 @@ std::string train_report_text(const TrainReport& report, bool for_user) {
 std::string train_report_json(const TrainReport& report) {
   json::array skipped;
   for (const auto& [path, reason] : report.skipped)
-    skipped.push_back(json::object{{"path", as_utf8(path)}, {"reason", reason}});
+    skipped.push_back(json::object{{"path", made_valid(path)}, {"reason", reason}});
   json::array suspects;
   for (const auto& [path, label, posterior] : report.suspects)
     suspects.push_back(
-        json::object{{"path", as_utf8(path)}, {"label", name_of(label)}, {"posterior", posterior}});
+        json::object{{"path", made_valid(path)}, {"label", name_of(label)}, {"posterior", posterior}});
   return json::serialize(json::object{{"batch", report.batch ? json::value(*report.batch) : json::value()},
                                       {"spam", report.learnt.spam},
                                       {"ham", report.learnt.ham},

@@ -60,7 +60,7 @@ void Caller::require_administrator(std::string_view to_do) const {
 bool Caller::is_called(std::string_view name) const {
   const std::string user = user_named(name);
   const std::string own = user_named(account());
-  return user == own || user.substr(0, user.rfind('@')) == own;
+  return user == own || local_part(user) == own;
 }
 
 std::string Caller::own_user(std::string_view named) const {

@@ -27,8 +27,10 @@ bool Refitter::tend(OpenModel& model, bool waits) {
     thread_.join();
     rested_at_ = Clock::now() + rest_per_work * (Clock::now() - started_at_);
     overtaken = !model.install(std::move(*std::exchange(result_, {}).get()));
-    if (!overtaken) installed_ = started_;
-    if (!overtaken) return true;
+    if (!overtaken) {
+      installed_ = started_;
+      return true;
+    }
   }
   if (!model.needs_refit() || (!waits && (Clock::now() < batch_over_at_ || model.is_shrinking())))
     return false;

@@ -18,8 +18,6 @@ constexpr int longest_alias_chain = 10;
 
 std::string tidied(std::string_view address) { return ascii::lower(ascii::trim(address, " \t\r\n<>")); }
 
-std::string_view local_part(std::string_view address) { return address.substr(0, address.rfind('@')); }
-
 std::string without_detail(std::string_view address) {
   const std::string_view local = local_part(address);
   return std::string(local.substr(0, local.find('+', 1))).append(address.substr(local.size()));

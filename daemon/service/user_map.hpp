@@ -14,6 +14,10 @@ namespace junkd {
 // address. Empty, the site, stays empty.
 std::string user_named(std::string_view login);
 
+constexpr std::string_view local_part(std::string_view address) {
+  return address.substr(0, address.rfind('@'));
+}
+
 // Throws Error (usage) unless `user` is short, printable UTF-8, and so fit to be stored and shown.
 void check_user_name(std::string_view user);
 

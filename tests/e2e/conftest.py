@@ -1,6 +1,7 @@
 """Fixtures that all end-to-end tests share."""
 
 import shutil
+import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from rigs.junkd import Daemon, Junkd
-from rigs.machine import private_network
+from rigs.machine import needs_root, private_network
 from rigs.made_up_mail import MailMaker, write_maildir
 
 LESSONS_OF_EACH_CLASS = 150
@@ -34,6 +35,16 @@ def open_folder() -> Iterator[Path]:
 def scratch() -> Iterator[Path]:
     with open_folder() as folder:
         yield folder
+
+
+@pytest.fixture
+def small_disk(scratch: Path) -> Iterator[Path]:
+    needs_root("a file system")
+    disk = scratch / "disk"
+    disk.mkdir()
+    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=32m,mode=755", "tmpfs", disk], check=True)
+    yield disk
+    subprocess.run(["umount", "--lazy", disk], check=True)
 
 
 @pytest.fixture(scope="module")

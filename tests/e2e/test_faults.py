@@ -18,7 +18,7 @@ from rigs.accounts import as_account, hand_over
 from rigs.junkd import BINARY, environment
 from rigs.clock import clock_ahead
 from rigs.lessons import lesson_counts
-from rigs.machine import connect, needs_root, wait_for
+from rigs.machine import connect, wait_for
 from rigs.made_up_mail import write_maildir
 from rigs.milter_client import MilterClient, packet, scan
 
@@ -45,16 +45,6 @@ def wreck(database):
         size = file.seek(0, os.SEEK_END)
         file.seek(PAGE)
         file.write(random.Random(1).randbytes(size - PAGE))
-
-
-@pytest.fixture
-def small_disk(scratch):
-    needs_root("a file system")
-    disk = scratch / "disk"
-    disk.mkdir()
-    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=32m,mode=755", "tmpfs", disk], check=True)
-    yield disk
-    subprocess.run(["umount", "--lazy", disk], check=True)
 
 
 def fill(disk):

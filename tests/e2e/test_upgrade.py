@@ -9,7 +9,7 @@ from contextlib import closing
 
 import pytest
 
-from rigs.machine import needs_root, wait_for
+from rigs.machine import wait_for
 from rigs.milter_client import scan
 from rigs.postgres import Postgres, wait_until_in_step
 from rigs.release import Host, Stored, assert_filters, listing
@@ -213,35 +213,19 @@ def test_a_log_gets_the_new_format_and_keeps_its_entries(new_host, postgres, rel
     assert postgres.sql(released_log, entries) == before
 
 
-class Disk:
-    """A file system whose free room can be set."""
-
-    def __init__(self, folder):
-        self.folder = folder
-
-    def leave(self, room):
-        size = shutil.disk_usage(self.folder).used + room
-        subprocess.run(["mount", "-o", f"remount,size={size}", self.folder], check=True)
-
-
-@pytest.fixture
-def disk(scratch):
-    needs_root("a file system")
-    folder = scratch / "disk"
-    folder.mkdir()
-    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=32m,mode=755", "tmpfs", folder], check=True)
-    yield Disk(folder)
-    subprocess.run(["umount", "--lazy", folder], check=True)
+def leave_room(disk, room):
+    size = shutil.disk_usage(disk).used + room
+    subprocess.run(["mount", "-o", f"remount,size={size}", disk], check=True)
 
 
 @pytest.mark.parametrize("copies_that_fit", [0, 0.5, 1.1])
 def test_a_full_disk_leaves_the_file_as_it_was_and_mail_is_filtered_until_there_is_room(
-        disk, new_host, stored, mail, copies_that_fit):
+        small_disk, new_host, stored, mail, copies_that_fit):
     host = new_host("stopped")
-    host.state = shutil.copytree(host.state, disk.folder / "state")
+    host.state = shutil.copytree(host.state, small_disk / "state")
     database = host.state / "junkd.db"
     before = content(database)
-    disk.leave(int(copies_that_fit * database.stat().st_size))
+    leave_room(small_disk, int(copies_that_fit * database.stat().st_size))
 
     assert host.run("check", check=False).returncode != 0
     assert content(database) == before
@@ -253,7 +237,7 @@ def test_a_full_disk_leaves_the_file_as_it_was_and_mail_is_filtered_until_there_
     assert any(cause in health.stdout + health.stderr for cause in (b"full", b"space"))
     assert content(database) == before
 
-    disk.leave(20 * database.stat().st_size)
+    leave_room(small_disk, 20 * database.stat().st_size)
     wait_for(lambda: host.run("health", check=False).returncode == 0, "the migration")
     assert schema(database) > 1
     assert content(host.state / "schema-1.db") == before

@@ -28,9 +28,7 @@ class Doveconf {
   explicit Doveconf(std::string file) : file_(std::move(file)) {}
 
   [[nodiscard]] std::optional<std::string> ask(std::vector<std::string> command) const {
-    if (!file_.empty()) command.insert(command.begin(), {"-c", file_});
-    command.insert(command.begin(), "doveconf");
-    return output_of(std::move(command));
+    return output_of("doveconf", file_, std::move(command));
   }
 
   [[nodiscard]] bool loads(const std::string& protocol, std::string_view plugin) const {

@@ -36,9 +36,12 @@ std::optional<std::string> find_program(const std::string& name) {
 
 }  // namespace
 
-std::optional<std::string> output_of(std::vector<std::string> command) {
-  const auto program = find_program(command.front());
+std::optional<std::string> output_of(const std::string& name, const std::string& config,
+                                     std::vector<std::string> command) {
+  const auto program = find_program(name);
   if (!program) return std::nullopt;
+  if (!config.empty()) command.insert(command.begin(), {"-c", config});
+  command.insert(command.begin(), name);
   std::vector<char*> arguments(command.size() + 1);
   std::ranges::transform(command, arguments.begin(), [](std::string& argument) { return argument.data(); });
 

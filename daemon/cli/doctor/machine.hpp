@@ -12,8 +12,9 @@
 namespace junkd::doctor {
 
 // Runs a program from PATH or an sbin folder, without a shell, and returns its trimmed standard output.
-// None if it is not installed. Throws Error if it fails.
-std::optional<std::string> output_of(std::vector<std::string> command);
+// A `config` that is not empty is passed with -c. None if it is not installed. Throws Error if it fails.
+std::optional<std::string> output_of(const std::string& name, const std::string& config,
+                                     std::vector<std::string> command);
 
 std::vector<std::string> split(std::string_view text, std::string_view separators = " \t\r\n,");
 

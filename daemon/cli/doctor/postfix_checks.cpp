@@ -31,9 +31,7 @@ class Postconf {
   explicit Postconf(std::string folder) : folder_(std::move(folder)) {}
 
   [[nodiscard]] std::optional<std::string> ask(std::vector<std::string> command) const {
-    if (!folder_.empty()) command.insert(command.begin(), {"-c", folder_});
-    command.insert(command.begin(), "postconf");
-    return output_of(std::move(command));
+    return output_of("postconf", folder_, std::move(command));
   }
 
   [[nodiscard]] std::string get(const std::string& parameter) const {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <boost/json/array.hpp>
 
-#include "core/mail/decoding.hpp"
 #include "core/mail/header_block.hpp"
+#include "core/mail/utf8.hpp"
 #include "daemon/doors/http/parameters.hpp"
 #include "daemon/doors/http/recent_mail.hpp"
 #include "daemon/doors/http/responses.hpp"
@@ -51,10 +51,8 @@ json::object classify(const Backend& backend, const Request& request) {
 json::object explain(const Backend& backend, const Request& request) {
   const auto [message, user] = subject_of(backend, request);
   json::object explanation = to_json(backend.service.explain(message, user));
-  std::string storage;
-  const std::string_view user_in_utf8 = to_utf8(user, "utf-8", storage);
   const auto [from, to, subject] = Headline::of(message);
-  explanation.insert({{"user", user_in_utf8}, {"from", from}, {"to", to}, {"subject", subject}});
+  explanation.insert({{"user", made_valid(user)}, {"from", from}, {"to", to}, {"subject", subject}});
   return explanation;
 }
 
