@@ -3,7 +3,7 @@ find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS json)
 find_package(CLI11 REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(ZLIB REQUIRED)
-pkg_check_modules(daemon_libraries REQUIRED IMPORTED_TARGET tomlplusplus libsystemd libacl)
+pkg_check_modules(daemon_libraries REQUIRED IMPORTED_TARGET tomlplusplus libsystemd libacl libarchive)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.cpp$")
