@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/time.hpp"
+
+namespace junkd {
+
+// The users' mail, wherever it is kept. A store reports facts only, and never changes a message or a flag.
+// One thread at a time may use it. Members throw Error; what has gone meanwhile is simply left out.
+class MailStore {
+ public:
+  struct Folder {
+    std::string name;         // whole, in UTF-8, with '.' or '/' between its levels; "INBOX" for the Inbox
+    std::string handle;       // whatever the store needs to find it again
+    std::string special_use;  // its attributes of RFC 6154, such as "\Junk", with spaces between them
+    std::string validity;     // keys mean the same messages only while this stays the same
+    std::string stamp;        // changes whenever an entry does; empty if that cannot be told
+  };
+
+  struct Entry {
+    std::string key;                 // within the folder; it outlasts changes of flags
+    std::vector<std::string> flags;  // as IMAP spells them, in any case: "\Seen", "\Deleted", "$Junk"
+    Time arrived;                    // IMAP's INTERNALDATE
+    Time saved;                      // into this folder; `arrived` if that is not known
+  };
+
+  // Is given the position of a key, and what junkd reads of that message, already decompressed.
+  using Receiver = std::function<void(std::size_t, std::string)>;
+
+  virtual ~MailStore() = default;
+
+  // Logins, as `learn --user` would be given them.
+  virtual std::vector<std::string> users() = 0;
+
+  // Those that hold the user's own mail: no shared, public or virtual ones. It lists no messages.
+  virtual std::vector<Folder> folders(const std::string& user) = 0;
+
+  virtual std::vector<Entry> entries(const std::string& user, const Folder& folder) = 0;
+
+  // In any order, on the caller's thread. There may be tens of thousands of `keys`.
+  virtual void fetch(const std::string& user, const Folder& folder, std::span<const std::string> keys,
+                     const Receiver& receive) = 0;
+};
+
+// What a store on another host needs besides its address.
+struct RemoteOptions {
+  std::filesystem::path password_file;
+  std::filesystem::path ca_file;  // empty for the system's authorities
+};
+
+// `source` is a folder, "dovecot" or "imaps://USER@HOST". Throws Error.
+std::unique_ptr<MailStore> open_mail_store(const std::string& source, const RemoteOptions& remote);
+
+}  // namespace junkd
