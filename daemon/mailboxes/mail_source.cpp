@@ -24,9 +24,7 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t piece_size = 64U << 10U;
 constexpr std::size_t first_look_size = 8U << 10U;
-constexpr std::size_t largest_headers = 256U << 10U;
 constexpr std::size_t largest_index = 1U << 30U;
-constexpr std::size_t largest_whole_message = 128U << 20U;
 constexpr int deepest_folder = 20;
 constexpr const char* unreadable = "cannot be read";
 
@@ -41,32 +39,7 @@ void read_pieces(const File& file, std::size_t size, const auto& take) {
   }
 }
 
-std::string read_message(const File& file, std::size_t size, Extent extent) {
-  std::string whole;
-  MessageBuffer buffer;
-  bool first = true;
-  read_pieces(file, size, [&](std::string_view piece) {
-    // A message may truly have no headers, so empty lines go only if mail follows them.
-    const std::string_view trimmed = std::exchange(first, false) ? without_leading_blanks(piece) : piece;
-    if (trimmed.size() < piece.size() && looks_like_mail(trimmed)) piece = trimmed;
-    if (extent == Extent::what_is_read) {
-      buffer.append(piece);
-    } else if (whole.size() < largest_whole_message) {
-      whole += piece;
-    }
-  });
-  return extent == Extent::whole ? whole : std::move(buffer).take();
-}
-
 File standard_input() { return {::dup(STDIN_FILENO), "standard input"}; }
-
-std::string reopenable_name(const File& file) { return fmt::format("/proc/self/fd/{}", file.descriptor()); }
-
-File open_at_start(const StoredMessage& message) {
-  File file(message.copy ? reopenable_name(*message.copy) : message.path, O_RDONLY);
-  if (message.offset > 0) file.seek(message.offset);
-  return file;
-}
 
 std::shared_ptr<const File> copy_of_pipe(const File& pipe) {
   auto copy = std::make_shared<const File>(::memfd_create("mail", MFD_CLOEXEC), pipe.path());
@@ -175,34 +148,6 @@ FoundMail find_at(const MailPath& named) {
 
 }  // namespace
 
-std::string StoredMessage::name() const { return number == 0 ? path : fmt::format("{}:{}", path, number); }
-
-std::string StoredMessage::read(Extent extent) const {
-  std::string message = read_message(open_at_start(*this), size, extent);
-  if (from_mbox) return unescape_from_lines(std::move(message));
-  return message;
-}
-
-std::string StoredMessage::read_headers() const {
-  const File file = open_at_start(*this);
-  std::string start;
-  const bool more = file.read(start, std::min(size, first_look_size)) == first_look_size;
-  start.erase(0, start.size() - without_leading_blanks(start).size());
-  if (more && start.find("\n\n") == std::string::npos && start.find("\n\r\n") == std::string::npos)
-    file.read(start, std::min(size, largest_headers) - first_look_size);
-  return start;
-}
-
-std::optional<std::string> StoredMessage::try_to_read() const {
-  try {
-    return read();
-  } catch (const Error&) {
-    return std::nullopt;
-  }
-}
-
-SkippedFile StoredMessage::as_unreadable() const { return {name(), unreadable}; }
-
 FoundMail find_mail(const std::vector<MailPath>& paths) {
   std::vector<FoundMail> parts(paths.size());
   for_each_in_parallel(paths.size(), [&](std::size_t i) { parts[i] = find_at(paths[i]); });
@@ -230,9 +175,7 @@ std::vector<MailPath> read_index(const fs::path& index) {
   return paths;
 }
 
-std::string read_standard_input(Extent extent) {
-  return read_message(standard_input(), std::numeric_limits<std::size_t>::max(), extent);
-}
+std::string read_standard_input(Extent extent) { return read_message(standard_input(), extent); }
 
 std::string describe(const std::vector<SkippedFile>& skipped) {
   constexpr std::size_t examples = 3;

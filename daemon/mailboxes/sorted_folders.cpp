@@ -21,7 +21,7 @@ std::vector<Delivery> read_deliveries(std::span<const StoredMessage> messages,
   std::vector<Delivery> deliveries(messages.size());
   for_each_in_parallel(messages.size(), [&](std::size_t i) {
     try {
-      deliveries[i] = read_delivery(messages[i].read_headers(), verdict_header, now);
+      deliveries[i] = read_delivery(messages[i].read(Extent::headers), verdict_header, now);
     } catch (const Error&) {
       deliveries[i] = {};  // whoever reads the message will report it
     }
