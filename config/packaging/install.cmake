@@ -27,8 +27,9 @@ what users move into and out of Junk, and needs no second server.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION mail)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# libpq is loaded only for a cluster, so the scan of shared libraries does not see it.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libpq5, systemd | systemd-sysusers, systemd | systemd-tmpfiles")
+# libpq and libcurl are loaded only when needed, so the scan of shared libraries does not see them.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+    "ca-certificates, libcurl4, libpq5, systemd | systemd-sysusers, systemd | systemd-tmpfiles")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "dovecot-sieve")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${packaging}/debian/conffiles ${packaging}/debian/postinst

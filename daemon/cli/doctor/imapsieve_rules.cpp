@@ -4,7 +4,6 @@
 #include <fnmatch.h>
 
 #include <algorithm>
-#include <map>
 
 #include "core/ascii.hpp"
 #include "core/mail/text_search.hpp"
@@ -12,7 +11,7 @@
 namespace junkd::doctor {
 namespace {
 
-std::string unquoted(std::string_view text) { return std::string(ascii::trim(text, " \"")); }
+using doveconf::Section;
 
 bool mentions(std::string_view value, std::string_view word) {
   return find_ignoring_case(value, word) != std::string_view::npos;
@@ -25,21 +24,8 @@ bool matches(std::string pattern, const std::string& folder) {
 
 }  // namespace
 
-// KIND NAME { KEY = VALUE ... }
-struct ImapSieveRules::Section {
-  std::string kind;
-  std::string name;
-  std::map<std::string, std::string> values;
-  std::vector<Section> sections;
-
-  [[nodiscard]] std::string value(const std::string& key, const std::string& otherwise = {}) const {
-    const auto found = values.find(key);
-    return found == values.end() || found->second.empty() ? otherwise : found->second;
-  }
-};
-
 ImapSieveRules::ImapSieveRules(std::string_view settings) {
-  const Section top = parse(settings);
+  const Section top = doveconf::parse(settings);
   for (const Section& section : top.sections) {
     if (section.kind == "namespace" && section.value("inbox") == "yes") prefix_ = section.value("prefix");
   }
@@ -55,25 +41,6 @@ std::vector<std::string> ImapSieveRules::scripts_for(const std::string& from, co
   return scripts;
 }
 
-// Takes lines off `settings` up to the section's closing brace.
-ImapSieveRules::Section ImapSieveRules::parse(std::string_view& settings) {
-  Section section;
-  while (!settings.empty()) {
-    std::string_view line = ascii::trim(take_until(settings, '\n'));
-    if (line == "}") break;
-    if (line.ends_with(" {")) {
-      line.remove_suffix(2);
-      Section& inner = section.sections.emplace_back(parse(settings));
-      inner.kind = take_until(line, ' ');
-      inner.name = unquoted(line);
-    } else {
-      const std::string key = unquoted(take_until(line, '='));
-      section.values[key] = unquoted(line);
-    }
-  }
-  return section;
-}
-
 // In 2.4 a rule is a script inside the sections that narrow it. `mailbox` takes a name without the prefix,
 // and `imapsieve_from` one with it.
 void ImapSieveRules::read(const Section& section, const std::string& prefix, const Rule& so_far) {
@@ -81,7 +48,7 @@ void ImapSieveRules::read(const Section& section, const std::string& prefix, con
   if (section.kind == "plugin") read_numbered_rules(section);
   if (section.kind == "imapsieve_from") rule.from = section.name;
   if (section.kind == "mailbox") {
-    rule.to = section.name == "INBOX" || section.name == "*" ? section.name : prefix + section.name;
+    rule.to = section.folder(prefix);
     if (mentions(section.value("special_use"), "\\junk")) junk_folders_.push_back(rule.to);
   }
   if (section.kind == "sieve_script" && mentions(section.value("cause"), "copy")) {
@@ -89,9 +56,8 @@ void ImapSieveRules::read(const Section& section, const std::string& prefix, con
     rules_.push_back(rule);
   }
   for (const Section& inner : section.sections) {
-    const bool for_other_protocol =
-        inner.kind == "protocol" && inner.name != "imap" && !inner.name.starts_with('!');
-    if (!for_other_protocol) read(inner, inner.kind == "namespace" ? inner.value("prefix") : prefix, rule);
+    if (!inner.is_for_other_protocol())
+      read(inner, inner.kind == "namespace" ? inner.value("prefix") : prefix, rule);
   }
 }
 

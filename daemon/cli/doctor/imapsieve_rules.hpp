@@ -4,6 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "daemon/mailboxes/doveconf.hpp"
+
 namespace junkd::doctor {
 
 // Which Sieve scripts Dovecot 2.3 or 2.4 runs when a user moves a message. Folders have the names that a mail
@@ -22,16 +24,14 @@ class ImapSieveRules {
   [[nodiscard]] std::vector<std::string> scripts_for(const std::string& from, const std::string& to) const;
 
  private:
-  struct Section;
   struct Rule {
     std::string from = "*";  // patterns
     std::string to = "*";
     std::string script;
   };
 
-  static Section parse(std::string_view& settings);
-  void read(const Section& section, const std::string& prefix, const Rule& so_far);
-  void read_numbered_rules(const Section& plugin);
+  void read(const doveconf::Section& section, const std::string& prefix, const Rule& so_far);
+  void read_numbered_rules(const doveconf::Section& plugin);
 
   std::string prefix_;
   std::vector<std::string> junk_folders_;

@@ -1,38 +1,23 @@
 #include "daemon/cli/doctor/machine.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <grp.h>
 #include <pwd.h>
-#include <spawn.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <boost/algorithm/string/split.hpp>
 #include <charconv>
-#include <cstdlib>
 
 #include "core/ascii.hpp"
-#include "core/file.hpp"
+#include "daemon/net/program.hpp"
 #include "daemon/net/socket_group.hpp"
 
 namespace junkd::doctor {
 namespace {
 
 constexpr std::size_t largest_output = 4 * 1024 * 1024;
-
-std::optional<std::string> find_program(const std::string& name) {
-  const char* path = std::getenv("PATH");
-  for (const auto& folder :
-       split(fmt::format("{}:/usr/local/sbin:/usr/sbin:/usr/bin", path ? path : ""), ":")) {
-    std::string program = fmt::format("{}/{}", folder, name);
-    if (access(program.c_str(), X_OK) == 0) return program;
-  }
-  return std::nullopt;
-}
 
 }  // namespace
 
@@ -41,27 +26,12 @@ std::optional<std::string> output_of(const std::string& name, const std::string&
   const auto program = find_program(name);
   if (!program) return std::nullopt;
   if (!config.empty()) command.insert(command.begin(), {"-c", config});
-  command.insert(command.begin(), name);
-  std::vector<char*> arguments(command.size() + 1);
-  std::ranges::transform(command, arguments.begin(), [](std::string& argument) { return argument.data(); });
-
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw Error(Fault::system, "cannot run " + *program);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-  pid_t child = 0;
-  const bool started =
-      posix_spawn(&child, program->c_str(), &actions, nullptr, arguments.data(), environ) == 0;
-  posix_spawn_file_actions_destroy(&actions);
-  close(ends[1]);
-
+  Program running(*program, command);
   std::string output;
-  File(ends[0], *program).read(output, largest_output);
-  int status = 0;
-  if (!started || waitpid(child, &status, 0) < 0 || status != 0) {
-    throw Error(Fault::unavailable, fmt::format("`{}` failed", fmt::join(command, " ")));
-  }
+  running.output().read(output, largest_output);
+  if (const auto complaint = running.finish())
+    throw Error(Fault::unavailable,
+                fmt::format("`{} {}` failed: {}", name, fmt::join(command, " "), *complaint));
   return std::string(ascii::trim(output));
 }
 

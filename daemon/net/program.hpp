@@ -1,0 +1,37 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/file.hpp"
+
+namespace junkd {
+
+// Looks in PATH and the sbin folders.
+std::optional<std::string> find_program(const std::string& name);
+
+// Another program, started without a shell. Members throw Error. If it is not finished, it is told to stop.
+class Program {
+ public:
+  Program(const std::string& path, std::vector<std::string> arguments, std::string_view input = {});
+  ~Program();
+
+  [[nodiscard]] const File& output() const { return *output_; }
+
+  // Stops reading and waits for its end. Nothing if it succeeded, or else the start of what it complained
+  // of, on one printable line.
+  std::optional<std::string> finish();
+
+ private:
+  int wait();
+
+  File complaints_;
+  std::optional<File> output_;
+  pid_t child_ = 0;
+};
+
+}  // namespace junkd
