@@ -8,7 +8,8 @@ install(DIRECTORY ${configs}/ DESTINATION share/junkd USE_SOURCE_PERMISSIONS
         PATTERN packaging EXCLUDE PATTERN compose EXCLUDE)
 install(FILES ${units}/follow-maildirs.conf DESTINATION share/junkd/systemd)
 install(PROGRAMS ${units}/yield-sockets DESTINATION share/junkd/systemd)
-install(DIRECTORY ${units}/ DESTINATION lib/systemd/system FILES_MATCHING PATTERN *.service PATTERN *.socket)
+install(DIRECTORY ${units}/ DESTINATION lib/systemd/system
+        FILES_MATCHING PATTERN *.service PATTERN *.socket PATTERN *.timer)
 install(FILES ${units}/junkd.sysusers DESTINATION lib/sysusers.d RENAME junkd.conf)
 install(FILES ${units}/junkd.tmpfiles DESTINATION lib/tmpfiles.d RENAME junkd.conf)
 install(FILES ${packaging}/junkd.1 DESTINATION share/man/man1)

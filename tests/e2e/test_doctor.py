@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import tomllib
 from dataclasses import dataclass
 
 import pytest
@@ -27,12 +28,17 @@ class Site:
         for file in self.postfix.etc.iterdir():
             os.utime(file, (1e9, 1e9))
 
-    def mistakes(self):
+    def findings(self, kind, subject=""):
         """Each with its cure."""
         result = self.junkd.run("doctor", "--dovecot-config", self.dovecot.config, check=False,
                                 env={"MAIL_CONFIG": str(self.postfix.etc)})
-        found = re.findall(r"^MISTAKE .*\n +cure: .+", result.stdout.decode(), re.MULTILINE)
-        assert result.returncode == (os.EX_CONFIG if found else os.EX_OK), result
+        report = result.stdout.decode()
+        assert result.returncode == (os.EX_CONFIG if "MISTAKE" in report else os.EX_OK), result
+        return re.findall(rf"^{kind} .*{subject}.*(?:\n +cure: .+)?", report, re.MULTILINE)
+
+    def mistakes(self):
+        found = self.findings("MISTAKE")
+        assert all("cure: " in mistake for mistake in found)
         return found
 
     def expect(self, *texts):
@@ -159,3 +165,28 @@ def test_a_database_that_others_own_or_can_read(site):
     database.chmod(0o600)
     shutil.chown(database, "nobody")
     site.expect(f"chown root {database}")
+
+
+def test_alias_tables_that_junkd_does_not_know(site, scratch):
+    known, virtual, aliases, faulty = (scratch / name for name in ("known", "virtual", "aliases", "faulty"))
+    for file in known, virtual, aliases:
+        file.write_text("info@example.test ann@example.test\n")
+    faulty.write_text("info@example.test\n")
+    site.junkd.configure(alias_files=[known])
+    site.junkd.restart()
+    site.postconf("-e", f"virtual_alias_maps=hash:{scratch}/./known, proxy:lmdb:{virtual}",
+                  f"alias_maps=hash:{aliases} nis:mail.aliases")
+    assert [str(virtual) in note for note in site.findings("note", "alias")] == [True]
+
+    site.postconf("-e", "mydestination=localhost")
+    cure, = set(re.findall("cure: set (.*) and reload", "\n".join(site.findings("note", "alias"))))
+    assert tomllib.loads(cure) == {"alias_files": [str(known), str(virtual), str(aliases)]}
+    site.junkd.configure(**tomllib.loads(cure))
+    site.junkd.restart()
+    assert site.findings("note", "alias") == []
+
+    # Neither may go into alias_files, where it would keep the daemon from starting.
+    site.postconf("-e", f"virtual_alias_maps=hash:{faulty} mysql:/etc/postfix/aliases.cf")
+    first, second = site.findings("note", "alias")
+    assert "needs a target" in first and "mysql:" in second and "alias_files = " not in first + second
+    assert site.mistakes() == []

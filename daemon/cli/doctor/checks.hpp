@@ -35,6 +35,9 @@ void check_status(const Status& status, Time now, Findings& findings);
 // Who owns the state's files and may read them, and whether spooled feedback is stuck.
 void check_state(const Settings& settings, Findings& findings);
 
+// Whether alias_files names all of Postfix's `tables`, which are given as main.cf lists them.
+void check_aliases(const Settings& settings, const std::string& tables, Findings& findings);
+
 // These two ask the servers' own tools, postconf and doveconf, and throw Error if those fail.
 void check_postfix(const Settings& settings, const std::string& config_folder, Findings& findings);
 void check_dovecot(const Settings& settings, const std::string& config_file, Findings& findings);

@@ -71,7 +71,7 @@ void check_status(const Status& status, Time now, Findings& findings) {
                             status.ham_lessons));
   } else {
     findings.mistake("the model is not ready, so nothing is tagged: " + status.lacks,
-                     "junkd train --ham GOOD_MAIL --spam JUNK_MAIL");
+                     "junkd train --mailboxes dovecot, or name the folder that holds the Maildirs");
   }
   check_feedback(status, now, findings);
   if (status.cluster) check_cluster(*status.cluster, findings);

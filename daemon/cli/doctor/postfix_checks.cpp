@@ -199,6 +199,12 @@ void check_service(const Postconf& postconf, const SmtpService& service, const A
   }
 }
 
+// Those that decide whose mail an address gets.
+std::string alias_tables(const Postconf& postconf) {
+  const bool delivers_locally = !postconf.get("mydestination").empty();
+  return postconf.get("virtual_alias_maps") + ' ' + (delivers_locally ? postconf.get("alias_maps") : "");
+}
+
 }  // namespace
 
 void check_postfix(const Settings& settings, const std::string& config_folder, Findings& findings) {
@@ -212,6 +218,7 @@ void check_postfix(const Settings& settings, const std::string& config_folder, F
   const auto services = postconf.smtp_services();
   if (services.empty()) findings.note("Postfix takes no mail by SMTP here");
   for (const SmtpService& service : services) check_service(postconf, service, *settings.milter, findings);
+  check_aliases(settings, alias_tables(postconf), findings);
 }
 
 }  // namespace junkd::doctor

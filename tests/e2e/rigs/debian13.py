@@ -10,7 +10,8 @@ from rigs.machine import USUAL_NETWORK, needs_root
 from rigs.overlay import HOLD, PrivateView
 
 CACHE = Path("/var/cache/junkd-tests")
-PACKAGES = ["systemd", "dovecot-imapd", "dovecot-lmtpd", "dovecot-sieve", "python3", "iproute2", "libpq5"]
+PACKAGES = ["systemd", "dovecot-imapd", "dovecot-lmtpd", "dovecot-sieve", "python3", "iproute2", "libpq5",
+            "libcurl4t64"]
 
 
 def cached_tree() -> Path:

@@ -7,6 +7,7 @@ import shlex
 import shutil
 import smtplib
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 
 from rigs.debian13 import Debian13
@@ -24,12 +25,14 @@ state_dir = {folder}/state
 log_path = {folder}/dovecot.log
 protocols = imap lmtp
 listen = 127.0.0.1
-ssl = no
 sendmail_path = /bin/false
 postmaster_address = postmaster@example.test
 service imap-login {{
   inet_listener imap {{
     port = {imap_port}
+  }}
+  inet_listener imaps {{
+    port = {imaps_port}
   }}
 }}
 service lmtp {{
@@ -56,33 +59,98 @@ namespace inbox {{
 }}
 """
 
+# What each version needs, for each thing that a rig can be asked for.
 BY_VERSION = {
-    "2.3": """\
-mail_location = maildir:~/Maildir
+    "2.3": {
+        "always": """\
+mail_location = {driver}:~/{mail_folder}
 passdb {{
   driver = static
   args = password={password}
 }}
+""",
+        "any user": """\
 userdb {{
   driver = static
   args = uid={account} gid=nogroup home={folder}/home/%n
 }}
 """,
-    "2.4": """\
+        "listed users": """\
+userdb {{
+  driver = passwd-file
+  args = {folder}/users
+  default_fields = uid={account} gid=nogroup home={folder}/home/%n
+}}
+""",
+        "tls": """\
+ssl_cert = <{folder}/certificate.pem
+ssl_key = <{folder}/key.pem
+""",
+        "lz4": """\
+mail_plugins = zlib
+plugin {{
+  zlib_save = lz4
+}}
+""",
+        "mail_crypt": """\
+mail_plugins = mail_crypt
+plugin {{
+  mail_crypt_global_private_key = <{folder}/key.pem
+  mail_crypt_global_public_key = <{folder}/public.pem
+  mail_crypt_save_version = 2
+}}
+""",
+    },
+    "2.4": {
+        "always": """\
 dovecot_config_version = 2.4.0
 dovecot_storage_version = 2.4.0
-mail_driver = maildir
+mail_driver = {driver}
 mail_home = {folder}/home/%{{user | username}}
-mail_path = ~/Maildir
+mail_path = ~/{mail_folder}
 mail_uid = {account}
 mail_gid = nogroup
 passdb static {{
   password = {password}
 }}
+""",
+        "any user": """\
 userdb static {{
 }}
 """,
+        "listed users": """\
+userdb passwd-file {{
+  passwd_file_path = {folder}/users
+}}
+""",
+        "tls": """\
+ssl_server_cert_file = {folder}/certificate.pem
+ssl_server_key_file = {folder}/key.pem
+""",
+        "lz4": """\
+mail_plugins = mail_compress
+mail_compress_write_method = lz4
+""",
+        "mail_crypt": """\
+mail_plugins = mail_crypt
+crypt_global_public_key_file = {folder}/public.pem
+crypt_global_private_key main {{
+  crypt_private_key_file = {folder}/key.pem
+}}
+""",
+    },
 }
+
+
+def make_certificate(folder: Path) -> Path:
+    """One for 127.0.0.1 that signs itself, beside key.pem and public.pem."""
+    folder.mkdir(exist_ok=True)
+    subprocess.run("""openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 30 \
+                        -subj /CN=junkd-test -addext subjectAltName=IP:127.0.0.1 \
+                        -keyout key.pem -out certificate.pem
+                      openssl pkey -in key.pem -pubout -out public.pem
+                      chmod 644 key.pem""", shell=True, cwd=folder, check=True, capture_output=True)
+    return folder / "certificate.pem"
 
 
 def localise(file: Path, folder: Path) -> None:
@@ -110,25 +178,33 @@ class Dovecot:
     """Any user name logs in. Without `junkd` there is no Sieve at all. A context manager, like Postfix.
 
     It is this machine's Dovecot, or that of `system`. `prefix` is the namespace's, and ends in its separator.
+    With `users`, only they exist, and can be listed. `features` are keys of BY_VERSION.
     """
 
     def __init__(self, folder: Path, junkd: Junkd | None = None, prefix: str = "",
-                 system: Debian13 | None = None) -> None:
+                 system: Debian13 | None = None, users: Sequence[str] = (), driver: str = "maildir",
+                 features: Sequence[str] = ()) -> None:
         needs_root("Dovecot")
         self.folder = folder / "dovecot"
         self.config = self.folder / "dovecot.conf"
         self.homes = self.folder / "home"
-        self.imap_port, self.lmtp_port = free_port(), free_port()
+        self.imap_port, self.imaps_port, self.lmtp_port = free_port(), free_port(), free_port()
         self._system = system
         self._master: subprocess.Popen[bytes] | None = None
         self.homes.mkdir(parents=True)
         shutil.chown(self.homes, MAIL_ACCOUNT)
 
         self.version = self.run("/usr/sbin/dovecot --version")[:3]
-        text = (BY_VERSION[self.version] + COMMON).format(
+        (self.folder / "users").write_text("".join(f"{user}:::::::\n" for user in users))
+        if {"tls", "mail_crypt"} & set(features):
+            self.certificate = make_certificate(self.folder)
+        parts = ["always", "listed users" if users else "any user", *features]
+        text = "".join([*(BY_VERSION[self.version][part] for part in parts), COMMON]).format(
+            driver=driver, mail_folder="Maildir" if driver == "maildir" else driver,
             folder=self.folder, account=MAIL_ACCOUNT, password=PASSWORD,
             prefix=prefix, separator=prefix[-1:] or ".",
-            imap_port=self.imap_port, lmtp_port=self.lmtp_port)
+            imap_port=self.imap_port, imaps_port=self.imaps_port, lmtp_port=self.lmtp_port)
+        text += "ssl = yes\n" if "tls" in features else "ssl = no\n"
         if b"__asan_init" in BINARY.read_bytes():
             text += "default_vsz_limit = 200T\n"  # junkd inherits it, and the sanitizer reserves terabytes
         if junkd:
