@@ -37,8 +37,11 @@ void collect(const Section& section, std::string prefix, Folders& folders) {
   if (section.is_for_other_protocol()) return;
   if (section.kind == "namespace") {
     prefix = section.value("prefix");
-    if (section.value("location").starts_with("virtual:") || section.value("mail_driver") == "virtual")
-      folders.virtual_prefixes.push_back(prefix);
+    const bool is_own = section.value("type", "private") == "private" &&
+                        !section.value("location").starts_with("virtual:") &&
+                        section.value("mail_driver") != "virtual";
+    const std::string start = prefix.substr(0, prefix.find_first_of("%$"));  // before the owner's name
+    if (!is_own && !start.empty()) folders.foreign_prefixes.push_back(start);
   }
   if (section.kind == "mailbox" && section.values.contains("special_use"))
     folders.special_use[section.folder(prefix)] = section.value("special_use");

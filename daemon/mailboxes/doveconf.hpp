@@ -28,7 +28,7 @@ Section parse(std::string_view settings);
 
 struct Folders {
   std::map<std::string, std::string> special_use;  // by a folder's whole name
-  std::vector<std::string> virtual_prefixes;       // of namespaces that only show other folders' mail
+  std::vector<std::string> foreign_prefixes;       // of shared, public and virtual namespaces
 };
 
 Folders folders_in(const Section& settings);

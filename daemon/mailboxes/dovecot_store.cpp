@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <boost/json/parse.hpp>
+#include <cstdlib>
 #include <map>
 #include <set>
 
@@ -52,7 +53,9 @@ Arguments fetch_command(const char* format, const char* fields, const MailStore:
 class DovecotStore : public MailStore {
  public:
   explicit DovecotStore(std::string program) : program_(std::move(program)) {
-    const Answer settings = ask({"config", "-n"});
+    // doveadm honours this variable, but does not hand it on to doveconf.
+    const char* file = std::getenv("CONFIG_FILE");
+    const Answer settings = ask(file ? Arguments{"-c", file, "config", "-n"} : Arguments{"config", "-n"});
     const Answer listed = settings.complaint ? settings : ask({"user", "*"});
     if (listed.complaint) {
       const bool is_root = ::geteuid() == 0;
@@ -91,7 +94,10 @@ class DovecotStore : public MailStore {
     if (folder.stamp == stamp_of_empty_folder) return {};
     const Answer answer = ask(fetch_command("tab", doveadm::entry_fields, folder), {user});
     if (answer.complaint) throw Error(Fault::io, *answer.complaint);
-    return doveadm::parse_entries(answer.output);
+    std::vector<Entry> found = doveadm::parse_entries(answer.output);
+    if (folder.handle.empty() && !found.empty())
+      throw Error(Fault::try_again, "doveadm gave no status for it");
+    return found;
   }
 
   void fetch(const std::string& user, const Folder& folder, std::span<const std::string> keys,
@@ -146,7 +152,7 @@ class DovecotStore : public MailStore {
   Folder* add_folder(const boost::json::value& row) {
     const std::string name = text_of(row, "mailbox");
     const auto lies_in = [&](const std::string& prefix) { return name.starts_with(prefix); };
-    if (std::ranges::any_of(configured_.virtual_prefixes, lies_in)) return nullptr;
+    if (std::ranges::any_of(configured_.foreign_prefixes, lies_in)) return nullptr;
     Folder& folder = folders_[text_of(row, "username")][name];
     folder.name = name;
     const auto use = configured_.special_use.find(name);
