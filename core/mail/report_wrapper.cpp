@@ -124,20 +124,25 @@ std::optional<std::string> enclosed_original(std::string_view wrapper) {
 
 }  // namespace
 
+bool LessonBuffer::holds_wrapper() const {
+  return wrappers_ == Wrappers::all ? looks_wrapped(held_) : is_wrapped_by_site(held_);
+}
+
 void LessonBuffer::append(std::string_view bytes) {
   if (kind_ == Kind::plain) return message_.append(bytes);
   if (held_.size() < largest_wrapper) held_ += bytes;
   if (kind_ == Kind::wrapped || held_.size() < limits::message_headers_size) return;
-  kind_ = is_wrapped_by_site(held_) ? Kind::wrapped : Kind::plain;
+  kind_ = holds_wrapper() ? Kind::wrapped : Kind::plain;
   if (kind_ == Kind::plain) message_.append(std::exchange(held_, {}));
 }
 
 std::string LessonBuffer::take() && {
   // Mail that passed SpamAssassin twice is wrapped twice, and each wrapper needs evidence of its own.
-  for (std::size_t depth = 0; depth < limits::message_depth && is_wrapped_by_site(held_); ++depth) {
+  for (std::size_t depth = 0; depth < limits::message_depth && holds_wrapper(); ++depth) {
     auto original = enclosed_original(held_);
     if (!original) break;
     held_ = std::move(*original);
+    wrappers_ = Wrappers::proven;
   }
   message_.append(held_);
   return std::move(message_).take();
@@ -147,6 +152,10 @@ std::string as_lesson(std::string_view message) {
   LessonBuffer buffer;
   buffer.append(message);
   return std::move(buffer).take();
+}
+
+bool looks_wrapped(std::string_view message) {
+  return enclosed_original(message.substr(0, limits::message_headers_size)).has_value();
 }
 
 }  // namespace junkd

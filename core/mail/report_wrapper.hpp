@@ -15,10 +15,18 @@
 // own server's header, so nothing that is scanned, or was kept from a scan, may be unwrapped.
 namespace junkd {
 
+enum class Wrappers : std::uint8_t {
+  proven,
+  all,  // the admin vouches for them: spamass-milter, or a gateway elsewhere, leaves no evidence
+};
+
 // Collects a stored message that is to be taught, as a MessageBuffer does, and takes the site's wrapper off.
 // Give it the message as it was stored: what a MessageBuffer has kept may lack the Received headers.
 class LessonBuffer {
  public:
+  LessonBuffer() = default;
+  explicit LessonBuffer(Wrappers wrappers) : wrappers_(wrappers) {}
+
   void append(std::string_view bytes);
   [[nodiscard]] std::string take() &&;
 
@@ -28,6 +36,9 @@ class LessonBuffer {
  private:
   enum class Kind : std::uint8_t { unknown, plain, wrapped };
 
+  [[nodiscard]] bool holds_wrapper() const;
+
+  Wrappers wrappers_ = Wrappers::proven;
   Kind kind_ = Kind::unknown;
   std::string held_;  // until the kind is known; of a wrapped message, up to 64 MiB
   MessageBuffer message_;
@@ -35,5 +46,8 @@ class LessonBuffer {
 
 // The same for a message that is all there.
 std::string as_lesson(std::string_view message);
+
+// Whether it has the form of a report, whoever made it.
+bool looks_wrapped(std::string_view message);
 
 }  // namespace junkd

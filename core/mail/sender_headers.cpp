@@ -27,6 +27,8 @@ constexpr auto site_names = std::to_array<std::string_view>({
     "status",
     "replied",
     "forwarded",
+    // Filters' verdicts.
+    "deliver-to",
 });
 
 // These follow "X-".
@@ -94,6 +96,12 @@ constexpr auto site_prefixes = std::to_array<std::string_view>({
     "brightmail",
     "forefront",
     "ham-report",
+    "apple-movetofolder",
+    "apple-action",
+    "icl-",
+    "asg-",
+    "klms-",
+    "cnfs-",
 });
 
 constexpr auto filter_words = std::to_array<std::string_view>(

@@ -19,13 +19,20 @@ constexpr std::size_t messages_at_once = 512;
 // A scratch model has no secrets, and a fixed seed makes runs repeatable.
 constexpr std::uint64_t scratch_seed = 0;
 
-// One that cannot be read has no features.
-std::vector<Reading> read_all(std::span<const StoredMessage> messages, const FeatureReader& reader) {
-  std::vector<Reading> readings(messages.size());
+using Played = std::variant<Reading, SkippedFile>;
+
+std::vector<Played> read_all(std::span<const StoredMessage> messages, const SortedMail& mail,
+                             const FeatureReader& reader) {
+  std::vector<Played> lessons(messages.size());
   for_each_in_parallel(messages.size(), [&](std::size_t i) {
-    if (const auto message = messages[i].try_to_read()) readings[i] = reader.read_lesson(*message);
+    const auto message = mail.read(messages[i]);
+    if (const auto* text = std::get_if<std::string>(&message)) {
+      lessons[i] = reader.read_lesson(*text);
+    } else {
+      lessons[i] = std::get<SkippedFile>(message);
+    }
   });
-  return readings;
+  return lessons;
 }
 
 }  // namespace
@@ -38,8 +45,8 @@ int eval(const Arguments& arguments) {
   if (!is_open_probability(recommended_threshold(arguments.cost)))
     throw Error(Fault::usage, "--cost must be a number above 0");
   const SortedMail mail = sorted_mail(arguments, settings);
-  if (mail.not_mail) throw Error(Fault::bad_data, *mail.not_mail + " is not mail");
-  std::fputs(describe(mail.skipped).c_str(), stderr);
+  if (mail.problem) throw Error(Fault::bad_data, *mail.problem);
+  std::fputs((describe(mail.skipped) + describe(mail.marks)).c_str(), stderr);
   const std::vector<StoredMessage>& messages = mail.messages;
   if (messages.size() <= arguments.warmup) {
     throw Error(Fault::bad_data,
@@ -55,27 +62,28 @@ int eval(const Arguments& arguments) {
                      .errors_only = arguments.feedback == "errors"});
   const auto read_from = [&](std::size_t start) {
     const auto some = std::span(messages).subspan(start, std::min(messages_at_once, messages.size() - start));
-    return std::async(std::launch::async, read_all, some, std::cref(reader));
+    return std::async(std::launch::async, read_all, some, std::cref(mail), std::cref(reader));
   };
   std::vector<Trial> trials;
-  std::vector<SkippedFile> unreadable;
+  std::vector<SkippedFile> unread;
   {
     const Progress progress(messages.size());
     auto next = read_from(0);
     for (std::size_t played = 0; played < messages.size(); progress.show(played)) {
-      const std::vector<Reading> readings = next.get();
-      next = read_from(played + readings.size());
-      for (const auto& [id, former_id, features] : readings) {
-        const StoredMessage& message = messages[played++];
-        if (!features) {
-          unreadable.push_back(message.as_unreadable());
-        } else if (const auto scored = trial.play(id, features, message.label)) {
+      const std::vector<Played> lessons = next.get();
+      next = read_from(played + lessons.size());
+      for (const Played& lesson : lessons) {
+        const Label label = messages[played++].label;
+        const auto* reading = std::get_if<Reading>(&lesson);
+        if (reading == nullptr) {
+          unread.push_back(std::get<SkippedFile>(lesson));
+        } else if (const auto scored = trial.play(reading->id, reading->features, label)) {
           trials.push_back(*scored);
         }
       }
     }
   }
-  std::fputs(describe(unreadable).c_str(), stderr);
+  std::fputs(describe(unread).c_str(), stderr);
   if (trials.empty()) throw Error(Fault::bad_data, "nothing is left to score: the mail cannot be read");
 
   if (arguments.scores) {

@@ -34,7 +34,9 @@ FoundMail mail_to_judge(const Arguments& arguments) {
   FoundMail found = named_mail(arguments);
   std::fputs(describe(found.skipped).c_str(), stderr);
   for (const StoredMessage& message : found.messages) {
-    if (!message.is_mail) warn(message.path + " does not look like mail");
+    if (message.problem == not_mail) warn(message.path + " does not look like mail");
+    if (message.problem != not_mail && !message.problem.empty())
+      throw Error(Fault::bad_data, message.complaint());
   }
   if (found.messages.empty()) throw Error(Fault::no_input, "there is no mail in what was named");
   return found;
@@ -46,7 +48,7 @@ int classify(const Arguments& arguments) {
   const Settings settings = load_settings(arguments.settings);
   const std::string user = arguments.user.value_or("");
   if (arguments.paths.empty() && arguments.index.empty()) {
-    const std::string message = read_standard_input();
+    const std::string message = read_one_from_standard_input();
     fmt::print("{}\n", line_for(Client(settings, Service::Role::reader).classify(message, user), "-",
                                 arguments.json));
     return EX_OK;
@@ -68,7 +70,7 @@ int explain(const Arguments& arguments) {
   const Settings settings = load_settings(arguments.settings);
   std::string message;
   if (arguments.paths.empty()) {
-    message = read_standard_input();
+    message = read_one_from_standard_input();
   } else {
     const FoundMail found = mail_to_judge(arguments);
     if (found.messages.size() > 1) {

@@ -8,10 +8,11 @@
 #include "core/mail/attached_messages.hpp"
 #include "core/mail/decoding.hpp"
 #include "core/mail/header_block.hpp"
-#include "core/mail/message_buffer.hpp"
+#include "core/mail/report_wrapper.hpp"
 #include "daemon/cli/commands.hpp"
 #include "daemon/doors/control/client.hpp"
 #include "daemon/mailboxes/folder_role.hpp"
+#include "daemon/mailboxes/sorted_folders.hpp"
 #include "daemon/service/explanation_text.hpp"
 #include "daemon/service/json.hpp"
 #include "daemon/service/spool.hpp"
@@ -122,8 +123,43 @@ class Feedback {
   std::size_t bytes_ = 0;
 };
 
-Error not_mail(std::string_view name) {
+Error headless(std::string_view name) {
   return {Fault::bad_data, fmt::format("{} is not mail: it does not start with mail's headers", name)};
+}
+
+// Whatever may be learnt as spam may be forgotten.
+Label label_of(const Arguments& arguments) {
+  return arguments.lesson == "spam" || arguments.lesson == "forget" ? Label::spam : Label::ham;
+}
+
+FoundMail named_feedback(const Arguments& arguments) {
+  std::vector<MailPath> paths;
+  paths.reserve(arguments.paths.size());
+  for (const std::string& path : arguments.paths) paths.push_back({path, label_of(arguments)});
+  return find_sorted_mail(paths);
+}
+
+// Throws before anything is learnt.
+std::vector<StoredMessage> fit_to_learn(FoundMail found, const Arguments& arguments) {
+  for (StoredMessage& message : found.messages) {
+    message.label = label_of(arguments);
+    if (message.problem == not_mail) throw headless(message.path == "-" ? "standard input" : message.path);
+    if (!message.problem.empty()) throw Error(Fault::bad_data, message.complaint());
+    // Webmail passes a message as a file of any name, and its sender must not add lessons by quoting mail.
+    if (message.guessed) {
+      throw Error(
+          Fault::bad_data,
+          fmt::format(
+              "{} may be an mbox without its first 'From ' line: save it as *.mbox if so, or *.eml if "
+              "it is one message",
+              message.path));
+    }
+  }
+  const bool singled_out = found.messages.size() == 1 && found.messages.front().named;
+  if (!singled_out && arguments.lesson != "forget")
+    found = without_discarded(std::move(found), [](const StoredMessage&) { return false; });
+  std::fputs(describe(found.skipped).c_str(), stderr);
+  return std::move(found.messages);
 }
 
 }  // namespace
@@ -132,7 +168,7 @@ int learn(const Arguments& arguments) {
   if (arguments.lesson.empty() && !arguments.rescued_to)
     throw Error(Fault::usage, "the lesson is missing: say spam, ham or forget");
   const Settings settings = load_settings(arguments.settings);
-  const Extent extent = arguments.attached ? Extent::whole : Extent::what_is_read;
+  const Extent extent = arguments.attached ? Extent::whole : Extent::lesson;
   std::optional<Feedback> feedback;
   const auto add = [&](const std::string& name, std::string message) {
     std::vector<std::string> messages =
@@ -142,28 +178,23 @@ int learn(const Arguments& arguments) {
                        name == "-" ? "the mail" : name));
     for (std::string& one : messages) {
       if (!feedback) feedback.emplace(arguments, settings);
-      MessageBuffer kept;
-      if (arguments.attached) kept.append(one);
-      feedback->add(name, arguments.attached ? std::move(kept).take() : std::move(one));
+      feedback->add(name, arguments.attached ? as_lesson(one) : std::move(one));
     }
   };
 
-  if (arguments.paths.empty()) {
-    std::string message = read_standard_input(extent);
-    if (arguments.rescued_to && !holds_good_mail(role_of(*arguments.rescued_to, settings.kept_folders))) {
-      fmt::print("{}\n",
-                 arguments.json ? R"({"outcome":"not-rescued"})" : "not-rescued: the folder may be a bin");
-      return EX_OK;
-    }
-    if (!looks_like_mail(message)) throw not_mail("standard input");
-    add("-", std::move(message));
+  auto given = arguments.paths.empty() ? read_standard_input(extent) : named_feedback(arguments);
+  if (arguments.paths.empty() && arguments.rescued_to &&
+      !holds_good_mail(role_of(*arguments.rescued_to, settings.kept_folders))) {
+    fmt::print("{}\n",
+               arguments.json ? R"({"outcome":"not-rescued"})" : "not-rescued: the folder may be a bin");
+    return EX_OK;
+  }
+  if (auto* message = std::get_if<std::string>(&given)) {
+    if (!looks_like_mail(*message)) throw headless("standard input");
+    add("-", std::move(*message));
   } else {
-    const FoundMail found = named_mail(arguments);
-    for (const StoredMessage& message : found.messages) {
-      if (!message.is_mail) throw not_mail(message.path);
-    }
-    std::fputs(describe(found.skipped).c_str(), stderr);
-    for (const StoredMessage& message : found.messages) add(message.name(), message.read(extent));
+    for (const StoredMessage& stored : fit_to_learn(std::get<FoundMail>(std::move(given)), arguments))
+      add(stored.name(), stored.read(extent));
   }
   if (!feedback) throw Error(Fault::bad_data, "there is no mail to learn in what was given");
   return feedback->finish();

@@ -3,12 +3,19 @@
 #include <optional>
 
 #include "daemon/cli/commands.hpp"
+#include "daemon/mailboxes/filter_marks.hpp"
 
 namespace junkd::cli {
 
 // What `train` learns and `eval` plays, in their order: that of an index, or else that of date.
 struct SortedMail : FoundMail {
-  std::optional<std::string> not_mail;  // a file among the skipped that --ham or --spam named itself
+  std::optional<std::string> problem;  // of a file among the skipped that --ham or --spam named itself
+  std::vector<FilterMark> marks;
+  Extent extent = Extent::lesson;
+  bool skips_wrapped = false;
+
+  // The lesson in one of the messages, or why there is none. Any thread may call it.
+  [[nodiscard]] std::variant<std::string, SkippedFile> read(const StoredMessage& message) const;
 };
 
 SortedMail sorted_mail(const Arguments& arguments, const Settings& settings);

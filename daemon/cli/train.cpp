@@ -22,13 +22,13 @@ TrainReport teach_all(Client& client, SortedMail mail, const std::string& user) 
   for (std::span<const StoredMessage> unread = mail.messages; !unread.empty();) {
     const auto some = unread.first(std::min(messages_per_read, unread.size()));
     unread = unread.subspan(some.size());
-    std::vector<std::optional<std::string>> messages(some.size());
-    for_each_in_parallel(some.size(), [&](std::size_t i) { messages[i] = some[i].try_to_read(); });
+    std::vector<std::variant<std::string, SkippedFile>> lessons(some.size());
+    for_each_in_parallel(some.size(), [&](std::size_t i) { lessons[i] = mail.read(some[i]); });
     for (std::size_t i = 0; i < some.size(); ++i) {
-      if (auto& message = messages[i]) {
+      if (auto* message = std::get_if<std::string>(&lessons[i])) {
         run.add(some[i].name(), {std::move(*message), some[i].label});
       } else {
-        mail.skipped.push_back(some[i].as_unreadable());
+        mail.skipped.push_back(std::get<SkippedFile>(lessons[i]));
       }
     }
     progress.show(mail.messages.size() - unread.size());
@@ -41,20 +41,19 @@ TrainReport teach_all(Client& client, SortedMail mail, const std::string& user) 
 int train(const Arguments& arguments) {
   const Settings settings = load_settings(arguments.settings);
   SortedMail mail = sorted_mail(arguments, settings);
-  const std::optional<std::string> not_mail = mail.not_mail;
+  const std::optional<std::string> problem = mail.problem;
   // A mailbox that nobody has opened yet is no mistake.
   if (mail.messages.empty() &&
       std::ranges::count(mail.skipped, unread_where_delivered, &SkippedFile::reason) == 0) {
     std::fputs(describe(mail.skipped).c_str(), arguments.json ? stderr : stdout);
-    throw Error(Fault::bad_data,
-                not_mail ? *not_mail + " is not mail" : "there is no mail to learn in what was named");
+    throw Error(Fault::bad_data, problem.value_or("there is no mail to learn in what was named"));
   }
 
   Client client(settings, Service::Role::writer);
   const TrainReport report = teach_all(client, std::move(mail), arguments.user.value_or(""));
   fmt::print("{}", arguments.json ? train_report_json(report)
                                   : train_report_text(report, arguments.user.has_value()));
-  if (not_mail) throw Error(Fault::bad_data, *not_mail + " is not mail; the rest was learnt");
+  if (problem) throw Error(Fault::bad_data, *problem + "; the rest was learnt");
   return EX_OK;
 }
 

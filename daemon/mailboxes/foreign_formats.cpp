@@ -21,7 +21,7 @@ constexpr std::string_view other_fetch = "doveadm's output in another form: fetc
 constexpr auto formats = std::to_array<Format>({
     {"Dovecot-LZ4", "compressed by Dovecot with lz4: use 'junkd train --mailboxes dovecot'"},
     {"CRYPTED\x03\x07", "encrypted by Dovecot's mail_crypt: use 'junkd train --mailboxes dovecot'"},
-    {"2 M1e C", "in Dovecot's sdbox or mdbox format: use 'junkd train --mailboxes dovecot'"},
+    {"2 M1e C", dbox_format},
     {"!BDN",
      "an Outlook PST or OST file: convert it with readpst, or use 'junkd train --mailboxes "
      "imaps://USER@HOST'"},

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,9 +10,10 @@
 #include <map>
 
 #include "core/ascii.hpp"
-#include "core/mail/header_block.hpp"
-#include "core/mail/message_buffer.hpp"
 #include "core/text_file.hpp"
+#include "daemon/mailboxes/folder_role.hpp"
+#include "daemon/mailboxes/foreign_formats.hpp"
+#include "daemon/mailboxes/mail_file.hpp"
 #include "daemon/mailboxes/mbox.hpp"
 #include "daemon/net/parallel.hpp"
 
@@ -22,32 +22,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t piece_size = 64U << 10U;
-constexpr std::size_t first_look_size = 8U << 10U;
 constexpr std::size_t largest_index = 1U << 30U;
 constexpr int deepest_folder = 20;
-constexpr const char* unreadable = "cannot be read";
-
-// Calls `take` with each piece of the next `size` bytes.
-void read_pieces(const File& file, std::size_t size, const auto& take) {
-  std::string piece;
-  for (bool more = true; more && size > 0; size -= piece.size()) {
-    piece.clear();
-    const std::size_t wanted = std::min(size, piece_size);
-    more = file.read(piece, wanted) == wanted;
-    take(std::string_view(piece));
-  }
-}
 
 File standard_input() { return {::dup(STDIN_FILENO), "standard input"}; }
-
-std::shared_ptr<const File> copy_of_pipe(const File& pipe) {
-  auto copy = std::make_shared<const File>(::memfd_create("mail", MFD_CLOEXEC), pipe.path());
-  read_pieces(pipe, std::numeric_limits<std::size_t>::max(),
-              [&](std::string_view piece) { copy->write(piece); });
-  copy->seek(0);
-  return copy;
-}
 
 FoundMail join(std::vector<FoundMail> parts) {
   FoundMail whole;
@@ -58,101 +36,138 @@ FoundMail join(std::vector<FoundMail> parts) {
   return whole;
 }
 
-FoundMail skip(const std::string& path, const char* reason) { return {.skipped = {{path, reason}}}; }
-
-FoundMail find_in_file(const File& file, StoredMessage whole, bool may_be_mbox) {
-  std::string start;
-  const bool more = file.read(start, first_look_size) == first_look_size;
-  whole.from_mbox = may_be_mbox && MboxScanner::starts_mbox(start);
-  if (!whole.from_mbox) {
-    // One long header may fill the first look.
-    if (more && !looks_like_mail(without_leading_blanks(start))) file.read(start, piece_size);
-    whole.is_mail = looks_like_mail(without_leading_blanks(start));
-    return {.messages = {std::move(whole)}};
-  }
-  MboxScanner scanner;
-  const auto scan = [&](std::string_view piece) { scanner.feed(piece); };
-  scan(start);
-  if (more) read_pieces(file, whole.size, scan);
-  const std::vector<std::size_t>& starts = scanner.starts();
-  whole.is_mail = starts.size() > 1 || looks_like_mail(without_leading_blanks(start));
-  FoundMail found{.messages = std::vector(starts.size(), whole)};
-  for (std::size_t i = 0; starts.size() > 1 && i < starts.size(); ++i) {
-    found.messages[i].number = i + 1;
-    found.messages[i].offset = starts[i];
-    if (i + 1 < starts.size()) found.messages[i].size = starts[i + 1] - starts[i];
-  }
-  return found;
+FoundMail skip(const std::string& path, std::string_view reason) {
+  return {.skipped = {{path, std::string(reason)}}};
 }
 
-FoundMail find_in_folder(const fs::path& folder, Label label, int depth);
-
-FoundMail find_in_entry(const fs::directory_entry& entry, Label label, int depth) {
-  const std::string& path = entry.path();
-  try {
-    if (entry.is_directory() && (entry.is_symlink() || depth > deepest_folder)) {
-      return skip(path, "a linked or very deep folder");
-    }
-    if (entry.is_directory()) return find_in_folder(entry.path(), label, depth + 1);
-    if (!entry.is_regular_file()) return skip(path, "not a regular file");
-    const fs::path parent = entry.path().parent_path().filename();
-    const bool in_maildir = parent == "cur" || parent == "new";
-    FoundMail found = find_in_file(File(entry.path(), O_RDONLY), {path, label}, !in_maildir);
-    if (found.messages.front().is_mail) return found;
-    return skip(path, entry.file_size() == 0 ? "empty" : "not mail");
-  } catch (const std::runtime_error&) {
-    return skip(path, unreadable);
-  }
-}
-
-FoundMail find_in_folder(const fs::path& folder, Label label, int depth) {
+// The same for every spelling of a path. One that cannot be resolved will fail to open, or is a pipe.
+std::string real_path(const fs::path& path) {
   std::error_code failure;
-  std::vector<fs::directory_entry> entries(fs::directory_iterator(folder, failure), {});
-  errno = failure.value();
-  if (failure) throw file_error("read the folder", folder);
-  std::ranges::sort(entries, {}, [](const fs::directory_entry& entry) -> const std::string& {
-    return entry.path().native();
-  });
+  const fs::path real = path == "-" ? path : fs::canonical(path, failure);
+  return failure ? path : real;
+}
 
-  const auto holds_messages = [](const fs::directory_entry& entry) {
-    return (entry.path().filename() == "cur" || entry.path().filename() == "new") && entry.is_directory();
-  };
-  const bool maildir = std::ranges::any_of(entries, holds_messages);
-  std::vector<FoundMail> parts(entries.size());
-  for_each_in_parallel(entries.size(), [&](std::size_t i) {
-    const fs::directory_entry& entry = entries[i];
-    const std::string name = entry.path().filename();
-    if (maildir && holds_messages(entry)) {
-      parts[i] = find_in_folder(entry.path(), label, depth + 1);
-    } else if (maildir && entry.is_directory() && name != "tmp") {
-      parts[i] = skip(entry.path(), "a subfolder of a Maildir, which must be named itself");
-    } else if (!maildir) {
-      parts[i] = name.starts_with('.') ? skip(entry.path(), "hidden") : find_in_entry(entry, label, depth);
+class Search {
+ public:
+  Search(const std::vector<MailPath>& paths, bool sorted)
+      : paths_(paths), sorted_(sorted), real_(paths.size()) {
+    if (!sorted) return;
+    for_each_in_parallel(paths.size(), [&](std::size_t i) { real_[i] = real_path(paths[i].path); });
+    for (std::size_t i = 0; i < paths.size(); ++i) {
+      std::size_t& winner = named_.try_emplace(real_[i], i).first->second;
+      if (paths[i].label == Label::spam) winner = i;
     }
-  });
-  return join(std::move(parts));
-}
-
-FoundMail find_at(const MailPath& named) {
-  const File file = named.path == "-" ? standard_input() : File(named.path, O_RDONLY);
-  struct stat status{};
-  if (::fstat(file.descriptor(), &status) != 0) throw file_error("read", file.path());
-  if (S_ISDIR(status.st_mode)) return find_in_folder(named.path, named.label, 0);
-  StoredMessage whole{named.path, named.label};
-  if (S_ISCHR(status.st_mode) && named.path != "-" && named.path != "/dev/null") {
-    throw Error(Fault::bad_data, fmt::format("{} is a device, not mail", named.path));
   }
-  if (named.path == "-" || !S_ISREG(status.st_mode)) whole.copy = copy_of_pipe(file);
-  return find_in_file(whole.copy ? *whole.copy : file, whole, true);
-}
+
+  FoundMail run() {
+    std::vector<FoundMail> parts(paths_.size());
+    for_each_in_parallel(paths_.size(), [&](std::size_t i) {
+      if (!sorted_ || named_.at(real_[i]) == i) parts[i] = find_at(paths_[i], real_[i]);
+    });
+    return join(std::move(parts));
+  }
+
+ private:
+  struct Folder {
+    fs::path path;
+    std::string real;
+    Label label = Label::ham;
+    int depth = 0;
+  };
+
+  FoundMail find_at(const MailPath& named, const std::string& real) {
+    const File file = named.path == "-" ? standard_input() : File(named.path, O_RDONLY);
+    struct stat status{};
+    if (::fstat(file.descriptor(), &status) != 0) throw file_error("read", file.path());
+    if (S_ISDIR(status.st_mode)) return find_in_folder({named.path, real, named.label});
+    if (S_ISCHR(status.st_mode) && named.path != "-" && named.path != "/dev/null") {
+      throw Error(Fault::bad_data, fmt::format("{} is a device, not mail", named.path));
+    }
+    StoredMessage whole{.path = named.path, .label = named.label, .named = true};
+    if (named.path == "-" || !S_ISREG(status.st_mode)) {
+      UnpackedFile pipe(file);
+      whole.copy = copy_in_memory(pipe);
+    }
+    return {files_.messages_in(whole.copy ? *whole.copy : file, whole)};
+  }
+
+  FoundMail find_in_folder(const Folder& folder) {
+    std::error_code failure;
+    std::vector<fs::directory_entry> entries(fs::directory_iterator(folder.path, failure), {});
+    errno = failure.value();
+    if (failure) throw file_error("read the folder", folder.path);
+    std::ranges::sort(entries, {}, [](const fs::directory_entry& entry) -> const std::string& {
+      return entry.path().native();
+    });
+
+    const auto holds_messages = [](const fs::directory_entry& entry) {
+      return (entry.path().filename() == "cur" || entry.path().filename() == "new") && entry.is_directory();
+    };
+    const bool maildir = std::ranges::any_of(entries, holds_messages);
+    std::vector<FoundMail> parts(entries.size());
+    for_each_in_parallel(entries.size(), [&](std::size_t i) {
+      const fs::directory_entry& entry = entries[i];
+      const std::string name = entry.path().filename();
+      const Folder inner{entry.path(), entry.is_symlink() ? real_path(entry) : folder.real + '/' + name,
+                         folder.label, folder.depth + 1};
+      if (named_.contains(inner.real)) return;
+      if (maildir && holds_messages(entry)) {
+        parts[i] = find_in_folder(inner);
+      } else if (maildir && entry.is_directory() && name != "tmp") {
+        parts[i] = pass_over(inner, "a subfolder of a Maildir, which must be named itself");
+      } else if (!maildir) {
+        parts[i] = name.starts_with('.') ? pass_over(inner, "hidden") : find_in_entry(entry, inner);
+      }
+    });
+    return join(std::move(parts));
+  }
+
+  FoundMail find_in_entry(const fs::directory_entry& entry, const Folder& place) try {
+    const fs::path& path = entry.path();
+    const auto is_bin = [&] {
+      const FolderRole role = role_of(path.filename().native());
+      return sorted_ && place.label == Label::ham && (role == FolderRole::junk || role == FolderRole::trash);
+    };
+    constexpr std::string_view bin = "a folder for junk or trash, so not good mail";
+    if (entry.is_directory()) {
+      if (entry.is_symlink() || place.depth > deepest_folder)
+        return pass_over(place, "a linked or very deep folder");
+      if (path.filename() == "dbox-Mails") return skip(path, dbox_format);
+      return is_bin() ? pass_over(place, bin) : find_in_folder(place);
+    }
+    if (!entry.is_regular_file()) return skip(path, "not a regular file");
+    FoundMail found{files_.messages_in(File(path, O_RDONLY), {path, place.label})};
+    const StoredMessage& first = found.messages.front();
+    if (!first.problem.empty()) return skip(path, entry.file_size() == 0 ? "empty" : first.problem);
+    // A single message is often saved under its subject, which says nothing of its folder.
+    const bool is_folder = first.number > 0 || (first.from_mbox && !path.has_extension());
+    return is_folder && is_bin() ? skip(path, bin) : found;
+  } catch (const fs::filesystem_error&) {
+    return skip(entry.path(), unreadable);
+  } catch (const Error& error) {
+    if (error.fault() == Fault::cannot_create) throw;
+    return {.skipped = {skipped_for(entry.path(), error)}};
+  }
+
+  // Says nothing of a folder of which a part was named.
+  [[nodiscard]] FoundMail pass_over(const Folder& folder, std::string_view reason) const {
+    const auto below = named_.lower_bound(folder.real + '/');
+    if (below != named_.end() && below->first.starts_with(folder.real + '/')) return {};
+    return skip(folder.path, reason);
+  }
+
+  const std::vector<MailPath>& paths_;
+  bool sorted_;
+  std::vector<std::string> real_;             // of each path, if sorted
+  std::map<std::string, std::size_t> named_;  // which of the paths speaks for a real one
+  MailFiles files_{sorted_};
+};
 
 }  // namespace
 
-FoundMail find_mail(const std::vector<MailPath>& paths) {
-  std::vector<FoundMail> parts(paths.size());
-  for_each_in_parallel(paths.size(), [&](std::size_t i) { parts[i] = find_at(paths[i]); });
-  return join(std::move(parts));
-}
+FoundMail find_mail(const std::vector<MailPath>& paths) { return Search(paths, false).run(); }
+
+FoundMail find_sorted_mail(const std::vector<MailPath>& paths) { return Search(paths, true).run(); }
 
 std::vector<MailPath> read_index(const fs::path& index) {
   const std::string text = read_text_file(index, largest_index);
@@ -175,7 +190,15 @@ std::vector<MailPath> read_index(const fs::path& index) {
   return paths;
 }
 
-std::string read_standard_input(Extent extent) { return read_message(standard_input(), extent); }
+std::variant<std::string, FoundMail> read_standard_input(Extent extent) {
+  const File input = standard_input();
+  UnpackedFile pipe(input);
+  if (MboxScanner::form_of(pipe.start()) == MboxScanner::Form::message) return read_message(pipe, extent);
+  const StoredMessage whole{.path = "-", .named = true, .copy = copy_in_memory(pipe)};
+  return FoundMail{MailFiles(false).messages_in(*whole.copy, whole)};
+}
+
+std::string read_one_from_standard_input() { return read_message(standard_input(), Extent::what_is_read); }
 
 std::string describe(const std::vector<SkippedFile>& skipped) {
   constexpr std::size_t examples = 3;

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "daemon/mailboxes/stored_message.hpp"
@@ -23,11 +24,19 @@ struct FoundMail {
 // `paths` is missing or unreadable.
 FoundMail find_mail(const std::vector<MailPath>& paths);
 
+// The same for mail that is labelled by where it lies. Where paths overlap, the more specific one gives the
+// label, and spam wins a tie. Junk and Trash inside a folder of good mail are skipped. A file may be guessed
+// to be an mbox although its first line is missing.
+FoundMail find_sorted_mail(const std::vector<MailPath>& paths);
+
 // The lines "spam|ham PATH" of an index. Throws Error naming the line.
 std::vector<MailPath> read_index(const std::filesystem::path& index);
 
-// All of standard input as one message.
-std::string read_standard_input(Extent extent = Extent::what_is_read);
+// One message, unless its first line shows an mbox or doveadm's output.
+std::variant<std::string, FoundMail> read_standard_input(Extent extent);
+
+// All of it as one message, whatever it holds.
+std::string read_one_from_standard_input();
 
 // A line for each reason, with a count and examples; empty if nothing was skipped.
 std::string describe(const std::vector<SkippedFile>& skipped);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -8,27 +9,61 @@
 
 namespace junkd {
 
-// Finds where the messages of an mbox start, from bytes split anywhere. Not every writer escapes "From " in
-// bodies, so such a line counts only if it looks like an envelope line and a header follows it.
+// Finds the messages in a file that may hold several, from bytes split anywhere.
+//
+// Not every writer of an mbox escapes "From " in bodies, so such a line counts only if it looks like an
+// envelope line, a header follows it, and no true Content-Length reaches over it.
 class MboxScanner {
  public:
-  // Whether a file that starts with these bytes is an mbox.
-  static bool starts_mbox(std::string_view start);
+  enum class Form : std::uint8_t {
+    message,  // or an mbox that lacks its first line, for which an envelope line must be beyond doubt
+    mbox,
+    fetched,  // what `doveadm fetch text` prints
+  };
+
+  struct Span {
+    std::size_t offset = 0;
+    std::size_t size = 0;
+
+    bool operator==(const Span&) const = default;
+  };
+
+  // Of a file that starts with these bytes.
+  static Form form_of(std::string_view start);
+
+  explicit MboxScanner(Form form);
 
   void feed(std::string_view bytes);
 
-  // The offset of each message's "From " line, the first of which is taken to be 0.
-  [[nodiscard]] const std::vector<std::size_t>& starts() const { return starts_; }
+  // If the file ends here. There is at least one.
+  [[nodiscard]] std::vector<Span> messages() const;
+
+  [[nodiscard]] std::size_t bytes_held() const { return starts_.size() * sizeof(Start); }
 
  private:
-  void end_line();
+  struct Start {
+    std::size_t previous_end = 0;
+    std::size_t offset = 0;
+    std::optional<std::size_t> declared_end;  // by Content-Length
+  };
 
-  std::vector<std::size_t> starts_{0};
-  std::string line_;  // its beginning
+  void end_mbox_line();
+  void end_fetched_line();
+
+  Form form_;
+  std::vector<Start> starts_;
+  std::optional<Start> candidate_;  // if the line before was a separator
+  std::string line_;                // its beginning
   std::size_t line_offset_ = 0;
   std::size_t offset_ = 0;
-  std::optional<std::size_t> envelope_line_;  // if the line before was one
-  bool in_first_message_ = false;
+
+  bool begun_ = false;
+  bool after_empty_line_ = false;
+  bool in_headers_ = true;
+  std::optional<std::size_t> content_length_;
+
+  std::optional<std::size_t> fields_offset_;  // of the lines just read, if doveadm wrote them
+  bool candidate_is_doubtful_ = false;
 };
 
 // Takes one ">" off the lines that an mbox writer escaped.

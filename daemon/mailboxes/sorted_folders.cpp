@@ -16,16 +16,30 @@ struct Placed {
   double place = 0;  // between 0 and 1
 };
 
+Delivery delivery_of(const StoredMessage& message, std::string_view verdict_header, Time now) {
+  try {
+    return read_delivery(message.read(Extent::headers), verdict_header, now);
+  } catch (const Error&) {
+    return {};  // whoever reads the message will report it
+  }
+}
+
+// A spammer must not escape being learnt by writing a mail client's headers.
+std::optional<std::string_view> why_discarded(const StoredMessage& message, const Delivery& delivery) {
+  const bool good = message.label == Label::ham;
+  if (message.deleted || is_deleted_in_maildir(message.path) ||
+      (delivery.deleted && (good || message.from_mbox)))
+    return "marked as deleted";
+  if (good && delivery.gmail_spam) return "labelled as spam by Gmail, so not good mail";
+  if (delivery.folder_data && message.from_mbox && message.number <= 1) return "an IMAP server's own data";
+  return std::nullopt;
+}
+
 std::vector<Delivery> read_deliveries(std::span<const StoredMessage> messages,
                                       std::string_view verdict_header, Time now) {
   std::vector<Delivery> deliveries(messages.size());
-  for_each_in_parallel(messages.size(), [&](std::size_t i) {
-    try {
-      deliveries[i] = read_delivery(messages[i].read(Extent::headers), verdict_header, now);
-    } catch (const Error&) {
-      deliveries[i] = {};  // whoever reads the message will report it
-    }
-  });
+  for_each_in_parallel(messages.size(),
+                       [&](std::size_t i) { deliveries[i] = delivery_of(messages[i], verdict_header, now); });
   // New mail is appended to an mbox without a status, but an exported mbox has none at all.
   bool keeps_status = false;
   for (std::size_t i = 0; i < messages.size(); ++i) {
@@ -67,13 +81,32 @@ void put_in_order(std::vector<Placed>& all) {
 
 }  // namespace
 
+FoundMail without_discarded(FoundMail found, const std::function<bool(const StoredMessage&)>& is_believed) {
+  std::vector<std::optional<std::string_view>> reasons(found.messages.size());
+  for_each_in_parallel(reasons.size(), [&](std::size_t i) {
+    const StoredMessage& message = found.messages[i];
+    if (!is_believed(message)) reasons[i] = why_discarded(message, delivery_of(message, {}, {}));
+  });
+  FoundMail kept{.skipped = std::move(found.skipped)};
+  for (std::size_t i = 0; i < reasons.size(); ++i) {
+    if (const auto& reason = reasons[i]) {
+      kept.skipped.push_back({found.messages[i].name(), std::string(*reason)});
+    } else {
+      kept.messages.push_back(std::move(found.messages[i]));
+    }
+  }
+  return kept;
+}
+
 FoundMail lessons_from_folders(FoundMail found, std::string_view verdict_header, Time now) {
   const std::vector<Delivery> deliveries = read_deliveries(found.messages, verdict_header, now);
   FoundMail lessons{.skipped = std::move(found.skipped)};
   std::vector<Placed> taken;
   for (std::size_t i = 0; i < deliveries.size(); ++i) {
     StoredMessage& message = found.messages[i];
-    if (message.label == Label::ham && lies_unread_where_delivered(message, deliveries[i])) {
+    if (const auto reason = why_discarded(message, deliveries[i])) {
+      lessons.skipped.push_back({message.name(), std::string(*reason)});
+    } else if (message.label == Label::ham && lies_unread_where_delivered(message, deliveries[i])) {
       lessons.skipped.push_back({message.name(), std::string(unread_where_delivered)});
     } else {
       taken.push_back({&message, deliveries[i].date});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string_view>
 
 #include "core/time.hpp"
@@ -9,7 +10,11 @@ namespace junkd {
 
 constexpr std::string_view unread_where_delivered = "unread where junkd put it, so not known to be good";
 
-// Makes lessons of mail that is labelled by the folder it lies in.
+// Skips what is marked as deleted, which may have been junk or may have been moved out of Junk, and good mail
+// that Gmail has labelled as spam. `is_believed` exempts a message.
+FoundMail without_discarded(FoundMail found, const std::function<bool(const StoredMessage&)>& is_believed);
+
+// Makes lessons of mail that is labelled by the folder it lies in, without what is discarded.
 //
 // A message among the good mail that carries junkd's verdict and that nobody has looked at is skipped: its
 // place is only junkd's own opinion, and learning it would turn each missed spam into more of them.

@@ -3,19 +3,19 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
-#include "core/ascii.hpp"
 #include "core/mail/header_block.hpp"
 #include "core/mail/report_wrapper.hpp"
 #include "core/text_file.hpp"
 #include "daemon/mailboxes/foreign_formats.hpp"
 #include "daemon/mailboxes/mbox.hpp"
-#include "daemon/mailboxes/unpacked_file.hpp"
 
 namespace junkd {
 namespace {
 
 constexpr std::size_t largest_headers = 256U << 10U;
 constexpr std::size_t largest_whole_message = 128U << 20U;
+
+constexpr std::string_view badly_compressed = "compressed, but damaged or far too large";
 
 struct WholeBuffer {
   void append(std::string_view bytes) { text += bytes; }
@@ -32,9 +32,7 @@ struct HeadersBuffer : WholeBuffer {
   }
 };
 
-template <typename Buffer>
-std::string collect(UnpackedFile& file) {
-  Buffer buffer;
+std::string collect(UnpackedFile& file, auto buffer) {
   // A message may truly have no headers, so empty lines go only if mail follows them.
   const std::string_view first = file.next();
   const std::string_view trimmed = without_leading_blanks(first);
@@ -49,33 +47,35 @@ std::string collect(UnpackedFile& file) {
 
 }  // namespace
 
-std::string read_message(const File& file, Extent extent, std::size_t size) {
-  UnpackedFile unpacked(file, size);
-  if (const auto format = foreign_format(unpacked.start()))
-    throw Error(Fault::bad_data, fmt::format("{} is {}", ascii::printable(file.path().native()), *format));
-  if (extent == Extent::headers) return collect<HeadersBuffer>(unpacked);
-  if (extent == Extent::whole) return collect<WholeBuffer>(unpacked);
-  return extent == Extent::lesson ? collect<LessonBuffer>(unpacked) : collect<MessageBuffer>(unpacked);
+std::string read_message(const File& file, Extent extent) {
+  UnpackedFile unpacked(file);
+  return read_message(unpacked, extent);
+}
+
+std::string read_message(UnpackedFile& file, Extent extent) {
+  if (const auto format = foreign_format(file.start()))
+    throw Error(Fault::bad_data, fmt::format("{} is {}", file.name(), *format));
+  if (extent == Extent::headers) return collect(file, HeadersBuffer());
+  if (extent == Extent::what_is_read) return collect(file, MessageBuffer());
+  if (extent == Extent::whole) return collect(file, WholeBuffer());
+  return collect(file, LessonBuffer(extent == Extent::lesson ? Wrappers::proven : Wrappers::all));
+}
+
+SkippedFile skipped_for(std::string path, const Error& error) {
+  return {std::move(path), std::string(error.fault() == Fault::bad_data ? badly_compressed : unreadable)};
 }
 
 std::string StoredMessage::name() const { return number == 0 ? path : fmt::format("{}:{}", path, number); }
 
+std::string StoredMessage::complaint() const { return fmt::format("{} is {}", path, problem); }
+
 std::string StoredMessage::read(Extent extent) const {
   const File file(copy ? fmt::format("/proc/self/fd/{}", copy->descriptor()) : path, O_RDONLY);
   if (offset > 0) file.seek(offset);
-  std::string message = read_message(file, extent, size);
+  UnpackedFile unpacked(file, size);
+  std::string message = read_message(unpacked, extent);
   if (from_mbox) return unescape_from_lines(std::move(message));
   return message;
 }
-
-std::optional<std::string> StoredMessage::try_to_read() const {
-  try {
-    return read(Extent::lesson);
-  } catch (const Error&) {
-    return std::nullopt;
-  }
-}
-
-SkippedFile StoredMessage::as_unreadable() const { return {name(), "cannot be read"}; }
 
 }  // namespace junkd

@@ -30,6 +30,8 @@ bool is_compressed(std::string_view start) {
          (start.starts_with("BZh") && start.size() > 4 && start.substr(4).starts_with("1AY&SY"));
 }
 
+}  // namespace
+
 // A stray CR in a header is not enough: no line of the headers may end in LF.
 bool ends_lines_with_cr(std::string_view start) {
   start = without_leading_blanks(start);
@@ -38,8 +40,6 @@ bool ends_lines_with_cr(std::string_view start) {
   return text.find("\r\r") != std::string_view::npos ||
          (first_line.size() == start.size() && text.find('\r') != std::string_view::npos);
 }
-
-}  // namespace
 
 class UnpackedFile::Decompressor {
  public:
@@ -68,8 +68,8 @@ class UnpackedFile::Decompressor {
     unpacked_size_ += bytes.size();
     if (unpacked_size_ > limits::message_size + greatest_compression * packed_size_) {
       throw Error(Fault::bad_data,
-                  fmt::format("{} unpacks to over {} times its size: if it is mail, unpack it first", name(),
-                              greatest_compression));
+                  fmt::format("{} unpacks to over {} times its size: if it is mail, unpack it first",
+                              source_.name(), greatest_compression));
     }
   }
 
@@ -88,11 +88,9 @@ class UnpackedFile::Decompressor {
     return static_cast<la_ssize_t>(self.packed_.size());
   }
 
-  [[nodiscard]] std::string name() const { return ascii::printable(source_.file_.path().native()); }
-
   [[noreturn]] void fail() const {
     if (failure_) std::rethrow_exception(failure_);
-    throw Error(Fault::bad_data, name() + " is compressed, but damaged or cut short");
+    throw Error(Fault::bad_data, source_.name() + " is compressed, but damaged or cut short");
   }
 
   UnpackedFile& source_;
@@ -110,6 +108,12 @@ UnpackedFile::UnpackedFile(const File& file, std::size_t size) : file_(file), le
     decompressor_ = std::make_unique<Decompressor>(*this, std::exchange(piece_, {}));
     read(first_piece_size);
   }
+  // One long header may fill the first piece.
+  if (piece_.size() == first_piece_size && !looks_like_mail(without_leading_blanks(piece_))) {
+    const std::string first = piece_;
+    read(piece_size);
+    piece_.insert(0, first);
+  }
   // An .emlx is the size of the message on a line, the message, and a property list.
   std::string_view rest = piece_;
   const auto line = ascii::trim(take_until(rest, '\n'));
@@ -125,6 +129,8 @@ UnpackedFile::UnpackedFile(const File& file, std::size_t size) : file_(file), le
 }
 
 UnpackedFile::~UnpackedFile() = default;
+
+std::string UnpackedFile::name() const { return ascii::printable(file_.path().native()); }
 
 std::string_view UnpackedFile::next() {
   if (std::exchange(started_, true)) {

@@ -10,6 +10,9 @@
 
 namespace junkd {
 
+// Whether mail that starts so ends its lines with CR alone, as on the old Mac OS.
+bool ends_lines_with_cr(std::string_view start);
+
 // Reads a file of mail from where it stands, and undoes what was done to store it: compression by gzip, zstd,
 // bzip2 or xz, Apple's .emlx frame, and bare CR as the line end. The content tells which, never the name.
 // Members throw Error: bad_data if compressed data is damaged, or has grown beyond all reason.
@@ -19,7 +22,9 @@ class UnpackedFile {
   explicit UnpackedFile(const File& file, std::size_t size = std::numeric_limits<std::size_t>::max());
   ~UnpackedFile();
 
-  // The first 8 KiB or so of what next() is going to give.
+  [[nodiscard]] std::string name() const;  // fit to print
+
+  // What the first next() is going to give: 8 KiB or so, or more if that shows no mail.
   [[nodiscard]] std::string_view start() const { return piece_; }
 
   // The next piece, which lasts until the next call. Empty at the end.

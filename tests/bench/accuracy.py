@@ -19,6 +19,7 @@ EXPERIMENTS: dict[str, Callable[[Setup], Figures]] = {
     experiment.__name__: experiment
     for experiment in (online.online, online.feedback, online.flipped, online.thinned,
                        training.order, training.readiness, training.handful, training.strays,
+                       training.marked,
                        users.helped, users.careless, users.rescued, users.unfamiliar,
                        ageing.expiry, ageing.size, ageing.upgrade, tricks.evaded)}
 

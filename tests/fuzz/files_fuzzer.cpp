@@ -1,4 +1,4 @@
-// The files and values that admins write: settings, aliases, indexes, mboxes, addresses and times.
+// The files and values that admins write: settings, aliases, indexes, stored mail, addresses and times.
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -6,6 +6,9 @@
 #include <cstdint>
 #include <cstdlib>
 
+#include "core/features/feature_reader.hpp"
+#include "core/mail/report_wrapper.hpp"
+#include "daemon/mailboxes/filter_marks.hpp"
 #include "daemon/mailboxes/mail_source.hpp"
 #include "daemon/mailboxes/mbox.hpp"
 #include "daemon/mailboxes/sorted_folders.hpp"
@@ -28,14 +31,26 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   test::error_of([&] { read_index(path); });
   test::error_of([&] { Address::parse(bytes); });
   test::error_of([&] { parse_time(bytes, time_now()); });
-  const FoundMail found = find_mail({{path}});
-  lessons_from_folders(found, "X-Junkd", time_now());
-  for (const StoredMessage& message : found.messages) std::ignore = message.read();
+  test::error_of([&] {
+    const FoundMail found = find_sorted_mail({{path}});
+    lessons_from_folders(found, "X-Junkd", time_now());
+    for (const StoredMessage& message : found.messages) std::ignore = message.read(Extent::vouched_lesson);
+  });
 
-  MboxScanner whole;
-  MboxScanner bytewise;
-  whole.feed(bytes);
-  for (const char& byte : bytes) bytewise.feed({&byte, 1});
-  if (whole.starts() != bytewise.starts()) std::abort();
+  const std::string message(bytes);
+  const auto marks =
+      find_filter_marks({.ham = std::vector<std::string>(20), .spam = std::vector(10, message)});
+  std::ignore = as_lesson(bytes);
+  const FeatureReader reader({});
+  if (reader.identify(without_marks(message, marks)) != reader.identify(message)) std::abort();
+
+  using Form = MboxScanner::Form;
+  for (const auto form : {Form::message, Form::mbox, Form::fetched}) {
+    MboxScanner whole(form);
+    MboxScanner bytewise(form);
+    whole.feed(bytes);
+    for (const char& byte : bytes) bytewise.feed({&byte, 1});
+    if (whole.messages() != bytewise.messages()) std::abort();
+  }
   return 0;
 }

@@ -165,7 +165,7 @@ class HttpConversation final : public Conversation {
     } catch (const Error& failure) {
       response_ = error_response(failure);
     }
-    if (!response_) parser_->get().body().emplace();
+    if (!response_) parser_->get().body().emplace(request_.path == "/api/learn");
 
     const std::string_view expectation = parser_->get()[beast::field::expect];
     if (parser_->is_done() || !ascii::equal_ignoring_case(expectation, "100-continue")) return true;

@@ -52,7 +52,7 @@ Conversation::Next Session::end_of_input(std::string& reply) {
 }
 
 std::size_t Session::bytes_held() const {
-  return compressed_.size() + message_.bytes_held() + original_.size();
+  return compressed_.size() + message_.bytes_held() + lesson_.bytes_held() + original_.size();
 }
 
 // Sets the answer whenever it returns `close`.
@@ -98,6 +98,7 @@ Conversation::Next Session::read_content(std::string_view input) {
 }
 
 void Session::keep(std::string_view bytes) {
+  if (request_->verb == Verb::tell) return lesson_.append(bytes);
   message_.append(bytes);
   if (request_->verb == Verb::process) original_ += bytes;
   if (request_->verb != Verb::headers || original_is_complete_) return;
@@ -151,7 +152,7 @@ void Session::tell(const std::function<void()>& done) {
   }
   TeachRequest lesson{.user = request_->user, .source = std::string(door)};
   lesson.items.push_back(
-      {std::move(message_).take(), request_->set_local ? request_->message_class : std::nullopt});
+      {std::move(lesson_).take(), request_->set_local ? request_->message_class : std::nullopt});
   backend_.teach(std::move(lesson), [this, done](const TeachReport& report) {
     if (report.failure) {
       fail(*report.failure);
@@ -169,6 +170,7 @@ void Session::fail(const Error& error) {
 
 void Session::drop_message() {
   message_ = {};
+  std::exchange(lesson_, {});
   std::string().swap(compressed_);
   std::string().swap(original_);
 }

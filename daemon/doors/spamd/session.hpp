@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/mail/message_buffer.hpp"
+#include "core/mail/report_wrapper.hpp"
 #include "daemon/doors/spamd/request.hpp"
 #include "daemon/doors/tagging/scanner.hpp"
 #include "daemon/net/conversation.hpp"
@@ -47,6 +48,7 @@ class Session final : public Conversation {
   bool ends_with_line_end_ = false;
   std::string compressed_;
   MessageBuffer message_;
+  LessonBuffer lesson_;   // in its place for TELL
   std::string original_;  // as much of the message as the reply gives back
   bool original_is_complete_ = false;
   std::optional<std::string> answer_;

@@ -1,11 +1,13 @@
-"""What `train` makes of folders that are one-sided, small or wrongly sorted."""
+"""What `train` makes of folders that are one-sided, small, wrongly sorted or marked by another filter."""
 
 import math
+import random
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 
-from corpus import Entries, having, mislabelled
+from corpus import Corpus, Entries, having, mislabelled
 from experiments.setup import Figures, Lacking, Setup, split, split_classes, spread
 from program import Program
 
@@ -85,3 +87,38 @@ def strays(setup: Setup) -> Figures:
         yield f"{lessons}: spam caught, %", spread(caught, 1)
         for where, cost in costs.items():
             yield f"Points of that lost to {count} strays, {where}", spread(cost, 1)
+
+
+def with_header(message: bytes, header: bytes, on_top: bool) -> bytes:
+    envelope = re.match(rb"(From .*\n)?", message)
+    end = re.search(rb"\n(?=\r?\n)", message)
+    place = end.end() if end and not on_top else envelope.end() if envelope else 0
+    return message[:place] + header + message[place:]
+
+
+def marked(setup: Setup) -> Figures:
+    """A header that no list knows tells the classes apart in training, and new mail lacks it."""
+    junkd, chance = setup.junkd, random.Random(0).random
+    mark = b"X-Acme-Route: held back for the bulk folder\n"
+
+    def on_spam(share: float) -> Callable[[str], bytes]:
+        return lambda label: mark if label == "spam" and chance() < share else b""
+
+    spellings: dict[str, tuple[Callable[[str], bytes], bool]] = {
+        "on all spam, first": (on_spam(1), True),
+        "on all spam, last": (on_spam(1), False),
+        "on 90% of spam": (on_spam(0.9), False),
+        "on 20% of spam": (on_spam(0.2), False),
+        "on all good mail": (lambda label: mark if label == "ham" else b"", False),
+        "on both, with different values": (lambda label: b"Acme: %b\n" % label[::-1].encode(), True)}
+    costs = defaultdict(list)
+    for mail in setup.shuffles():
+        taught, rest = split(mail, 600)
+        later_spam = having("spam", rest)[:1000]
+        caught = junkd.tagged_percent(junkd.trained(taught), later_spam)
+        for name, (header_for, on_top) in spellings.items():
+            stored = Corpus.write(name, junkd.new_folder(), (
+                (label, with_header(path.read_bytes(), header_for(label), on_top)) for label, path in taught))
+            costs[name].append(caught - junkd.tagged_percent(junkd.trained(stored.entries), later_spam))
+    for name, cost in costs.items():
+        yield f"600 lessons: points of caught spam lost to a mark {name}", spread(cost, 1)

@@ -107,12 +107,26 @@ TEST(Delivery, SendmailsRewritingChangesNothing) {
 }
 
 TEST(Leaks, VerdictsAndMailboxStateAreNotRead) {
-  for (const std::string header :
-       {"X-Spam-Flag: YES", "x-spam-status: Yes, score=9", "X-Junkd: spam; p=0.99", "X-MINE: spam",
-        "X-Rspamd-Queue-Id: 1", "X-Bogosity: Spam", "X-DSPAM-Result: Spam", "X-Acme-MailScanner: dirty",
-        "X-Forefront-Antispam-Report: SCL:9", "X-MS-Exchange-Organization-SCL: 9", "X-Gmail-Labels: Spam",
-        "Status: RO", "X-Status: F", "X-UID: 7", "X-Keywords: $Junk", "X-Mozilla-Status: 0001",
-        "Content-Length: 9", "Bcc: d@example.test"}) {
+  for (const std::string header : {"X-Spam-Flag: YES",
+                                   "x-spam-status: Yes, score=9",
+                                   "X-Junkd: spam; p=0.99",
+                                   "X-MINE: spam",
+                                   "X-Rspamd-Queue-Id: 1",
+                                   "X-Bogosity: Spam",
+                                   "X-DSPAM-Result: Spam",
+                                   "X-Acme-MailScanner: dirty",
+                                   "X-Forefront-Antispam-Report: SCL:9",
+                                   "X-MS-Exchange-Organization-SCL: 9",
+                                   "X-Gmail-Labels: Spam",
+                                   "Status: RO",
+                                   "X-Status: F",
+                                   "X-UID: 7",
+                                   "X-Keywords: $Junk",
+                                   "X-Mozilla-Status: 0001",
+                                   "Deliver-To: Junk",
+                                   "X-Apple-MoveToFolder: Junk",
+                                   "Content-Length: 9",
+                                   "Bcc: d@example.test"}) {
     EXPECT_TRUE(read_alike(mail, (headers + header).append("\n").append(body))) << header;
   }
 }

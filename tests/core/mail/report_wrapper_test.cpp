@@ -66,6 +66,16 @@ TEST(ReportWrapper, ASendersImitationIsLearntAsItCame) {
   }
 }
 
+TEST(ReportWrapper, WhoeverVouchesForAllDoesSoForTheOutermostOnly) {
+  const std::string outside = hop("from gate (gate [192.0.2.1]) by mx with ESMTP");
+  const std::string inner = outside + wrapped(original, "a");
+  LessonBuffer buffer(Wrappers::all);
+  buffer.append(outside + wrapped(inner));
+  EXPECT_EQ(std::move(buffer).take(), inner);
+  EXPECT_TRUE(looks_wrapped(inner));
+  EXPECT_FALSE(looks_wrapped(original));
+}
+
 TEST(ReportWrapper, NeedsBothTheHopAndThePart) {
   for (const auto& message :
        {wrapped(original, "b", "message/rfc822"), replaced(wrapped(original), "Received", "Comments")}) {

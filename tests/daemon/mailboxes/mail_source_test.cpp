@@ -2,7 +2,6 @@
 
 #include <gmock/gmock.h>
 
-#include "daemon/mailboxes/mbox.hpp"
 #include "tests/support/scratch_folder.hpp"
 
 namespace junkd {
@@ -17,15 +16,6 @@ constexpr std::string_view mbox =
     "From here on it is prose\nNote: not a header\n\n>From escaped\n>>From twice\n\n"
     "From - \r\nSubject: Two\r\n\r\nFrom b@example.org 10:30\r\n\r\nText\r\n"
     "From c@example.org Mon Jan  4 09:16 2027\nSubject: Three\n\nText";
-
-TEST(Mbox, SplitsOnlyAtEnvelopeLinesHoweverTheBytesArrive) {
-  MboxScanner whole;
-  MboxScanner bytewise;
-  whole.feed(mbox);
-  for (const char& byte : mbox) bytewise.feed({&byte, 1});
-  EXPECT_THAT(whole.starts(), ElementsAre(0, mbox.find("From - "), mbox.find("From c@")));
-  EXPECT_EQ(bytewise.starts(), whole.starts());
-}
 
 class MailSource : public testing::Test {
  protected:
@@ -68,6 +58,42 @@ TEST_F(MailSource, SaysWhatItSkipsInAFolder) {
   EXPECT_THAT(names(found), ElementsAre("a.eml", "old/b:1", "old/b:2", "old/b:3"));
   EXPECT_THAT(describe(found.skipped),
               testing::AllOf(HasSubstr("1 (not mail)"), HasSubstr("1 (empty)"), HasSubstr("1 (a linked")));
+}
+
+TEST_F(MailSource, TheMoreSpecificPathWinsAndSpamWinsATie) {
+  for (const auto* name : {"M/cur/1", "M/.Junk/cur/2", "M/.Junk/cur/3", "M/.Work/cur/4", "F/a", "F/Bad/b"})
+    folder.write(name, letter);
+  std::filesystem::create_directory_symlink(folder.path() / "M/.Junk", folder.path() / "F/link");
+  const auto at = [&](const char* name, Label label) { return MailPath{folder.path() / name, label}; };
+  using enum Label;
+  const FoundMail found = find_sorted_mail({at("M", ham), at("M/.Junk/", ham), at("M/.Work/cur", ham),
+                                            at("M/.Junk/cur/3", ham), at("F", ham), at("F/.", ham),
+                                            at("M/../M/.Junk", spam), at("F/link", ham), at("F/Bad", spam)});
+  std::vector<std::string> labelled;
+  labelled.reserve(found.messages.size());
+  for (const StoredMessage& message : found.messages)
+    labelled.push_back(message.path.back() + std::string(name_of(message.label)));
+  EXPECT_THAT(labelled, testing::UnorderedElementsAre("1ham", "2spam", "3ham", "4ham", "aham", "bspam"));
+  EXPECT_EQ(describe(found.skipped), "");
+}
+
+TEST_F(MailSource, JunkAndTrashInsideAFolderAreNotGoodMail) {
+  for (const auto* name : {"Inbox", "Trash", "Junk.mbox/mbox"}) folder.write(name, mbox);
+  folder.write("spam.eml", letter);
+  EXPECT_THAT(names(find_sorted_mail({{folder.path()}})),
+              ElementsAre("Inbox:1", "Inbox:2", "Inbox:3", "spam.eml"));
+  EXPECT_EQ(find_sorted_mail({{folder.path(), Label::spam}}).messages.size(), 10);
+}
+
+TEST_F(MailSource, GuessesAtAMissingFirstLineOnlyWhereNoNameSpeaksAgainstIt) {
+  const std::string more = "\nFrom a@example.org Mon Jan  4 09:15:00 2027\n" + std::string(letter);
+  const std::string two = std::string(letter) + more;
+  const std::vector<std::tuple<std::string, std::string, std::size_t>> cases = {
+      {"Inbox", two + more, 3}, {"Inbox", two, 1},     {"old.MBOX", two, 2},
+      {"a.eml", two + more, 1}, {"17", two + more, 1}, {"cur/1.mbox.test:2,S", two + more, 1}};
+  for (const auto& [name, text, count] : cases)
+    EXPECT_EQ(find_sorted_mail({{folder.write(name, text)}}).messages.size(), count) << name;
+  EXPECT_EQ(find_mail({{folder.write("Inbox", two + more)}}).messages.size(), 1);
 }
 
 TEST_F(MailSource, AMissingPathIsAnError) {

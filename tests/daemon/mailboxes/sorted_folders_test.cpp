@@ -44,6 +44,25 @@ class SortedFolders : public testing::Test {
   test::ScratchFolder folder;
 };
 
+TEST_F(SortedFolders, SkipsWhatIsDeletedAndGmailsSpam) {
+  for (const auto* header :
+       {"X-Status: D\n", "x-status: ADF\r\n", "X-Mozilla-Status: 0009\n", "X-Mozilla-Status2: 00200000\n",
+        "X-Evolution: 0000001f-0012\n", "X-Gmail-Labels: Spam\n",
+        "X-Gmail-Labels: Opened,\n \"Trash\",Work\n",
+        "X-Gmail-Labels: =?UTF-8?Q?Ge=C3=B6ffnet,Papierkorb?=\n", "X-IMAP: 1798909900 0000000002\n"}) {
+    folder.write("ham", mbox({header, "X-Status: AF\nX-Mozilla-Status: 0001\nX-Evolution: 00000002-0010\n",
+                              "X-Gmail-Labels: Inbox,Work/Spam,Spam research\nStatus: DELIVERED\n"}));
+    EXPECT_THAT(lessons(), ElementsAre("ham:2", "ham:3")) << header;
+  }
+}
+
+TEST_F(SortedFolders, SpamIsDeletedByItsUserButNotByItsSender) {
+  folder.write("spam/cur/1.T:2,S", letter("X-Status: D\nX-Gmail-Labels: Spam\n"));
+  folder.write("spam/cur/2:2,ST", letter(""));
+  folder.write("spam/cur/3!2,T", letter(""));
+  EXPECT_THAT(lessons(), ElementsAre("1.T:2,S"));
+}
+
 TEST_F(SortedFolders, SkipsGoodMailThatLiesUnreadWhereJunkdPutIt) {
   const std::vector<std::tuple<std::string, std::string_view, bool>> cases = {
       {"ham/new/1", "ham; p=0.0001", false},
