@@ -1,6 +1,5 @@
 #include "storage/postgres.hpp"
 
-#include <dlfcn.h>
 #include <endian.h>
 #include <libpq-fe.h>
 #include <poll.h>
@@ -12,29 +11,15 @@
 #include "core/ascii.hpp"
 #include "core/error.hpp"
 #include "storage/codec.hpp"
+#include "storage/late_library.hpp"
 
 namespace junkd::postgres {
 namespace {
 
 constexpr int binary = 1;
 
-// libpq brings twenty more libraries, and linking them would add half again to the time that every command
-// takes to start. So it is loaded when a cluster first needs it.
-void* libpq_function(const char* name) {
-  static void* const library = ::dlopen("libpq.so.5", RTLD_NOW | RTLD_LOCAL);
-  void* const function = library == nullptr ? nullptr : ::dlsym(library, name);
-  if (function == nullptr)
-    throw Error(Fault::config, "a cluster needs libpq 14 or later: install libpq5 and restart junkd");
-  return function;
-}
-
-// NOLINTBEGIN(bugprone-macro-parentheses): `name` is an identifier
-#define LIBPQ(name)                                                                        \
-  [] {                                                                                     \
-    static const auto function = reinterpret_cast<decltype(&name)>(libpq_function(#name)); \
-    return function;                                                                       \
-  }()
-// NOLINTEND(bugprone-macro-parentheses)
+#define LIBPQ(name) \
+  LATE_FUNCTION("libpq.so.5", name, "a cluster needs libpq 14 or later: install libpq5 and restart junkd")
 
 struct Parameters {
   explicit Parameters(std::initializer_list<Value> values) : formats(values.size(), binary) {

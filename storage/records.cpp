@@ -19,7 +19,8 @@ struct Layout<LessonKey> {
 template <>
 struct Layout<Teaching> {
   static auto of(auto& t) {
-    return std::tie(t.label, t.training, t.fair_sample, t.overturned, t.calls_refit, t.source, t.batch, t.at);
+    return std::tie(t.label, t.training, t.fair_sample, t.overturned, t.calls_refit, t.source, t.batch, t.at,
+                    t.witness);
   }
 };
 
@@ -194,6 +195,12 @@ std::string encode(const TrafficPrior& traffic) { return sealed(codec::encode(cu
 TrafficPrior decode_traffic(std::string_view record) {
   auto [version, content] = unsealed_if_known(record);
   return version == 1 ? version_1::read_traffic(content) : content.next<TrafficPrior>();
+}
+
+std::string encode_notes(std::string_view notes) { return sealed(codec::encode(current).append(notes)); }
+
+std::string decode_notes(std::string_view record) {
+  return std::string(unsealed_if_known(record).content.rest());
 }
 
 std::string encode(std::span<const CountTable::Entry> slots) {

@@ -31,6 +31,9 @@ Features decode_features(std::string_view record);
 std::string encode(const TrafficPrior& traffic);
 TrafficPrior decode_traffic(std::string_view record);
 
+std::string encode_notes(std::string_view notes);
+std::string decode_notes(std::string_view record);
+
 // A part of the count table. Empty slots are left out.
 std::string encode(std::span<const CountTable::Entry> slots);
 std::vector<CountTable::Entry> decode_counts(std::string_view record);

@@ -44,7 +44,9 @@ void separate_weights(sqlite::Database& database) {
                  rows.integer(0));
   }
   database.run_script(
-      "DROP TABLE count_changes; DELETE FROM counts; CREATE TABLE fit (record BLOB NOT NULL)");
+      "DROP TABLE count_changes; DELETE FROM counts; CREATE TABLE fit (record BLOB NOT NULL);"
+      "CREATE TABLE mailboxes (place INTEGER PRIMARY KEY, written_at INTEGER NOT NULL, record BLOB NOT NULL);"
+      "CREATE INDEX mailboxes_by_age ON mailboxes (written_at)");
 }
 
 constexpr std::array<Migration, 2> migrations_by_version = {create_tables, separate_weights};

@@ -150,6 +150,18 @@ void Store::save(const TrafficPrior& traffic) {
   database_.run("REPLACE INTO facts VALUES ('traffic', ?)", sqlite::Blob{records::encode(traffic)});
 }
 
+std::string Store::mailbox_notes(std::int64_t place) {
+  auto row = database_.query("SELECT record FROM mailboxes WHERE place = ?", place);
+  return row.next_row() ? blaming_the_file([&] { return records::decode_notes(row.bytes(0)); }) : "";
+}
+
+void Store::save_mailbox_notes(std::int64_t place, std::string_view notes, Time now) {
+  database_.run("REPLACE INTO mailboxes VALUES (?, ?, ?)", place, now.time_since_epoch().count(),
+                sqlite::Blob{records::encode_notes(notes)});
+  database_.run("DELETE FROM mailboxes WHERE written_at < ?",
+                (now - std::chrono::years(1)).time_since_epoch().count());
+}
+
 void Store::begin() {
   database_.run("BEGIN IMMEDIATE");
   if (std::exchange(rolled_back_, false)) outbox_.load();

@@ -38,6 +38,11 @@ class Store final : public Archive {
   [[nodiscard]] TrafficPrior traffic();
   void save(const TrafficPrior& traffic);
 
+  // What training from mailboxes has noted of the one at `place`; empty if nothing. Notes are saved within a
+  // transaction, and dropped when they have not been saved for a year.
+  [[nodiscard]] std::string mailbox_notes(std::int64_t place);
+  void save_mailbox_notes(std::int64_t place, std::string_view notes, Time now);
+
   // Changes are recorded between begin() and commit(), which returns once they are on the disk. If they have
   // left the Ledger `stale`, the stored Fit is dropped. After an Error, call roll_back().
   void begin();

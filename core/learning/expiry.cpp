@@ -32,9 +32,31 @@ std::vector<std::string_view> givers(const std::map<std::string_view, std::size_
   return users;
 }
 
+std::size_t size_of(const LessonBook::Shelf& shelf) { return shelf.ham.size() + shelf.spam.size(); }
+
 bool is_plentiful(std::size_t of_class, std::size_t of_both) { return of_class * 4 > of_both; }
 
+// Of the classes of which more than `least` are there, and unless the class is rare beside one that may go.
+const Lesson* oldest_to_spare(const LessonBook::Shelf& shelf, const LessonCounts& least,
+                              const LessonCounts& needed) {
+  const Lesson* oldest = nullptr;
+  for (const Label label : both_labels) {
+    const bool other_is_spared = shelf[opposite(label)].size() <= needed[opposite(label)];
+    const bool may_go =
+        is_plentiful(shelf[label].size(), size_of(shelf)) || (least[label] > 0 && other_is_spared);
+    if (shelf[label].size() <= least[label] || !may_go) continue;
+    if (oldest == nullptr || LessonBook::AgeOrder{}(*shelf[label].begin(), oldest))
+      oldest = *shelf[label].begin();
+  }
+  return oldest;
+}
+
 }  // namespace
+
+std::size_t SizeLimits::most_lessons() const {
+  // Lessons without features may take a third of the room.
+  return std::min(lessons, bytes / 100 * share_in_use / 3 / bytes_per_lesson);
+}
 
 std::size_t SizeLimits::most_counts() const {
   constexpr std::size_t least = 100'000;
@@ -43,30 +65,26 @@ std::size_t SizeLimits::most_counts() const {
 
 const Lesson* next_to_expire(const LessonBook& book, const SizeLimits& limits, const LessonCounts& needed,
                              std::string_view teacher) {
-  // Lessons without features may take a third of the room.
-  const std::size_t affordable = limits.bytes / 100 * share_in_use / 3 / bytes_per_lesson;
-  const std::size_t room = std::min(limits.lessons, affordable);
+  const std::size_t room = limits.most_lessons();
   if (book.standing() <= room) return nullptr;
+  if (size_of(book.inferred()) > limits.inferred_lessons()) {
+    if (const Lesson* oldest = oldest_to_spare(book.inferred(), needed, needed)) return oldest;
+  }
 
   std::map<std::string_view, std::size_t> held;
-  for (const auto& [user, shelf] : book.shelves()) held[user] = shelf.ham.size() + shelf.spam.size();
+  for (const auto& [user, shelf] : book.shelves()) held[user] = size_of(shelf);
   const auto site = book.shelves().find(site_scope);
   // If everybody is down to what readiness needs, the users give way all the same.
   for (const bool spare_users : {true, false}) {
     for (const std::string_view user : givers(held, room, teacher)) {
-      const LessonBook::Shelf& shelf = book.shelves().find(user)->second;
-      const Lesson* oldest = nullptr;
+      LessonCounts least;
       for (const Label label : both_labels) {
         const bool site_has_enough =
             site != book.shelves().end() && site->second[label].size() >= needed[label];
-        const std::size_t least = user.empty() || (spare_users && !site_has_enough) ? needed[label] : 0;
-        const bool other_is_spared = shelf[opposite(label)].size() <= needed[opposite(label)];
-        const bool may_go = is_plentiful(shelf[label].size(), held[user]) || (least > 0 && other_is_spared);
-        if (shelf[label].size() <= least || !may_go) continue;
-        if (oldest == nullptr || LessonBook::AgeOrder{}(*shelf[label].begin(), oldest))
-          oldest = *shelf[label].begin();
+        least[label] = user.empty() || (spare_users && !site_has_enough) ? needed[label] : 0;
       }
-      if (oldest != nullptr) return oldest;
+      if (const Lesson* oldest = oldest_to_spare(book.shelves().find(user)->second, least, needed))
+        return oldest;
     }
   }
   return nullptr;

@@ -43,6 +43,23 @@ Evidence weigh_for_user(Fit& fit, const Lesson& lesson, const Features& features
   return others;
 }
 
+// Takes out what was inferred against somebody's word: its witness's own, or anybody's rescue. `lessons` are
+// sorted by message.
+void drop_denied(std::vector<const Lesson*>& lessons) {
+  std::vector<const Lesson*> kept;
+  for (const Lesson* lesson : lessons) {
+    const auto denies = [&](const Lesson* other) {
+      return !other->teaching.is_inferred() && other->teaching.label != lesson->teaching.label &&
+             (other->teaching.label == Label::ham || other->voice() == lesson->voice());
+    };
+    const auto message_of = [](const Lesson* one) -> const MessageId& { return one->key.message; };
+    if (!lesson->teaching.is_inferred() ||
+        std::ranges::none_of(std::ranges::equal_range(lessons, lesson->key.message, {}, message_of), denies))
+      kept.push_back(lesson);
+  }
+  lessons = std::move(kept);
+}
+
 class Fitter {
  public:
   Fitter(Fit& fit, const FitInput& input, Archive& archive, const std::stop_token& stop)
@@ -51,6 +68,7 @@ class Fitter {
     std::iota(lessons.begin(), lessons.end(), input.lessons.data());
     // Identities are hashes, so this is a shuffle that every host repeats.
     std::ranges::sort(lessons, {}, [](const Lesson* one) { return std::tie(one->key.message, one->key); });
+    drop_denied(lessons);
     for (const Lesson* lesson : lessons) entries_.push_back({lesson});
     for (const std::vector<std::size_t>& members : find_campaigns(lessons)) {
       Campaign& campaign = campaigns_.emplace_back();
@@ -109,10 +127,24 @@ class Fitter {
 
   void vet_users() {
     for (const Entry& entry : entries_) {
-      if (is_of_site(fit_, *entry.lesson)) continue;
+      if (is_of_site(fit_, *entry.lesson)) {
+        if (entry.lesson->teaching.is_inferred())
+          witnesses_[entry.lesson->voice()].add(belief_in(entry.lesson->teaching, entry.others));
+        continue;
+      }
       const Evidence site = fit_.model->evidence(features_of(entry), site_scope);
       fit_.track_records[entry.lesson->key.voice()].add(belief_in(entry.lesson->teaching, site));
     }
+  }
+
+  // A mailbox speaks for the site without a bound on the sum, but otherwise as its user would. Where there is
+  // only one, there is nobody else to protect.
+  double share_of(const Entry& entry, bool seconded) {
+    const Lesson& lesson = *entry.lesson;
+    if (!lesson.teaching.is_inferred() || !is_of_site(fit_, lesson) || witnesses_.size() < 2)
+      return site_share(fit_, lesson, entry.others, seconded);
+    if (!seconded && would_junk_good_mail(lesson.teaching, entry.others)) return 0;
+    return witnesses_[lesson.voice()].credit();
   }
 
   // Copies are left out together, so they cannot vouch for each other, and come back one by one, so that
@@ -128,7 +160,7 @@ class Fitter {
     for (Entry* entry : campaign) entry->others = fit_.model->evidence(features_of(*entry), site_scope);
 
     const bool seconded = std::ranges::any_of(campaign, [&](const Entry* entry) {
-      return entry->lesson->key.voice() != campaign.front()->lesson->key.voice();
+      return entry->lesson->voice() != campaign.front()->lesson->voice();
     });
     bool changed = false;
     for (std::size_t i = 0; i < campaign.size() && !is_full(fit_); ++i) {
@@ -136,7 +168,7 @@ class Fitter {
       const Evidence& others = campaign[i]->others;
       const Evidence now = changed ? fit_.model->evidence(features_of(*campaign[i]), site_scope) : others;
       campaign[i]->copies = campaign.size();
-      campaign[i]->site_share = site_share(fit_, lesson, others, seconded);
+      campaign[i]->site_share = share_of(*campaign[i], seconded);
       const Weight weight =
           weight_of(lesson.teaching, now, belief_in(lesson.teaching, others) * campaign[i]->site_share);
       if (weight == 0) continue;
@@ -191,6 +223,7 @@ class Fitter {
   const std::stop_token& stop_;
   std::vector<Entry> entries_;
   std::vector<Campaign> campaigns_;
+  std::map<std::string, TrackRecord> witnesses_;  // by voice, once they are vetted
   const Lesson* loaded_for_ = nullptr;
   std::shared_ptr<const Features> loaded_;
 };

@@ -29,6 +29,19 @@ bool seconds_a_report(const Lesson& lesson, const LessonBook& book) {
   });
 }
 
+// Where the mailboxes of two users disagree about a message, it is good.
+bool yields(const Teaching& teaching, const Teaching& known) {
+  if (!teaching.is_inferred()) return teaching.training && !known.training;
+  return !known.is_inferred() ||
+         (known.label == Label::ham && voice_of(known.witness) != voice_of(teaching.witness));
+}
+
+bool witness_denies(const Teaching& teaching, const MessageId& message, const LessonBook& book) {
+  const Lesson* own = teaching.is_inferred() ? book.find({teaching.witness, message}) : nullptr;
+  return own != nullptr && own->stands() && !own->teaching.is_inferred() &&
+         own->teaching.label != teaching.label;
+}
+
 }  // namespace
 
 Learner::Learner(Ledger& ledger, Archive& archive) : ledger_(ledger), archive_(archive) {
@@ -53,20 +66,29 @@ Judgement Learner::judge(const Features& features, std::string_view user) const 
   return junkd::judge(features, ledger_.model().look_up(features, user, policy_.min_lessons), policy_);
 }
 
+LessonOutcome Learner::foresee(const LessonKey& key, const Teaching& teaching, Verdict verdict) const {
+  if (witness_denies(teaching, key.message, ledger_.book())) return LessonOutcome::already_known;
+  const Lesson* lesson = ledger_.book().find(key);
+  if (lesson == nullptr || !lesson->stands()) return LessonOutcome::learnt;
+  const Teaching& known = lesson->teaching;
+  // A person's word takes the place of what was only inferred, so that it outlasts an undo of that.
+  if (known.is_inferred() && !teaching.is_inferred())
+    return teaching.label == known.label ? LessonOutcome::learnt : LessonOutcome::relabelled;
+  if (yields(teaching, known) || (teaching.at < known.at && known.at <= latest_))
+    return LessonOutcome::already_known;
+  if (teaching.label != known.label) return LessonOutcome::relabelled;
+  const bool satisfied =
+      verdict == Verdict::not_ready || verdict == (known.label == Label::spam ? Verdict::spam : Verdict::ham);
+  return satisfied ? LessonOutcome::already_known : LessonOutcome::reinforced;
+}
+
 LessonOutcome Learner::teach(const LessonKey& key, Teaching teaching,
                              std::shared_ptr<const Features> features) {
   const Label label = teaching.label;
   const Verdict verdict = teaching.training ? Verdict::not_ready : judge(*features, key.user).verdict;
+  const LessonOutcome outcome = foresee(key, teaching, verdict);
+  if (outcome == LessonOutcome::already_known) return outcome;
   const Lesson* known = ledger_.book().find(key);
-  LessonOutcome outcome = LessonOutcome::learnt;
-  if (known != nullptr && known->stands()) {
-    const bool satisfied =
-        verdict == Verdict::not_ready || verdict == (label == Label::spam ? Verdict::spam : Verdict::ham);
-    const bool superseded = (teaching.training && !known->teaching.training) ||
-                            (teaching.at < known->teaching.at && known->teaching.at <= latest_);
-    if (superseded || (label == known->teaching.label && satisfied)) return LessonOutcome::already_known;
-    outcome = label == known->teaching.label ? LessonOutcome::reinforced : LessonOutcome::relabelled;
-  }
 
   // While junkd tags nothing, feedback cannot be a selection of its mistakes.
   teaching.fair_sample = verdict == Verdict::not_ready;

@@ -27,9 +27,13 @@ class Learner {
   Time next_moment(Time now);
 
   // The same label again counts once, unless it is feedback and the verdict is still wrong. The other label
-  // replaces the lesson. Training yields to feedback, and any teaching to a later one. Other lessons retire
-  // if this one needs their room.
+  // replaces the lesson. Training yields to feedback, what is inferred to whatever a person said, and any
+  // teaching to a later one. Other lessons retire if this one needs their room.
   LessonOutcome teach(const LessonKey& key, Teaching teaching, std::shared_ptr<const Features> features);
+
+  // What teach() would answer. `verdict` is the present one, which only feedback asks for.
+  [[nodiscard]] LessonOutcome foresee(const LessonKey& key, const Teaching& teaching,
+                                      Verdict verdict = Verdict::not_ready) const;
 
   LessonOutcome forget(const LessonKey& key, Time at);
 

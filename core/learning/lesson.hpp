@@ -13,13 +13,15 @@
 // What was taught. A lesson holds facts only: how much it counts is for a Fit to work out.
 namespace junkd {
 
+// Users with the same local part may well be one person, and so have one voice.
+inline std::string voice_of(const std::string& user) { return user.substr(0, user.rfind('@')); }
+
 // Each user has at most one lesson about a message.
 struct LessonKey {
   std::string user;  // empty for the site's administrators
   MessageId message{};
 
-  // Users with the same local part may well be one person, and so have one voice.
-  [[nodiscard]] std::string voice() const { return user.substr(0, user.rfind('@')); }
+  [[nodiscard]] std::string voice() const { return voice_of(user); }
 
   auto operator<=>(const LessonKey&) const = default;
 };
@@ -34,6 +36,9 @@ struct Teaching {
   std::string source;
   std::int64_t batch = 0;
   Time at;
+  std::string witness;  // of training that nobody gave in person: the user whose mailbox shows it
+
+  [[nodiscard]] bool is_inferred() const { return !witness.empty(); }
 
   bool operator==(const Teaching&) const = default;
 };
@@ -65,6 +70,9 @@ struct Lesson {
   std::optional<Retirement> retirement;
 
   [[nodiscard]] bool stands() const { return !(retirement && retirement->expired); }
+
+  // Whose word it is. Empty for the site's administrators.
+  [[nodiscard]] std::string voice() const { return voice_of(key.user.empty() ? teaching.witness : key.user); }
 
   // Whether a Fit that reaches up to `horizon` weighs it.
   [[nodiscard]] bool is_fitted_by(Time horizon) const {

@@ -43,6 +43,7 @@ void LessonBook::index(const Lesson& lesson, bool present) {
   const Label label = lesson.teaching.label;
   const auto shelf = shelves_.try_emplace(lesson.key.user).first;
   list(shelf->second[label]);
+  if (lesson.key.user.empty() && lesson.teaching.is_inferred()) list(inferred_[label]);
   if (shelf->second.ham.empty() && shelf->second.spam.empty()) shelves_.erase(shelf);
   count(sums_.standing[label], 1);
   if (lesson.teaching.overturned) count(sums_.overturned[label], 1);

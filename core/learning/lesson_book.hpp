@@ -56,6 +56,7 @@ class LessonBook {
   [[nodiscard]] std::vector<const Lesson*> oldest_first(
       const std::function<bool(const Lesson&)>& wanted) const;
   [[nodiscard]] const Shelves& shelves() const { return shelves_; }  // none is empty
+  [[nodiscard]] const Shelf& inferred() const { return inferred_; }  // a part of the site's shelf
   [[nodiscard]] const Reserve& reserve() const { return reserve_; }
   [[nodiscard]] const Sums& sums() const { return sums_; }
   [[nodiscard]] std::size_t standing() const { return sums_.standing.ham + sums_.standing.spam; }
@@ -65,6 +66,7 @@ class LessonBook {
 
   ByKey lessons_;
   Shelves shelves_;
+  Shelf inferred_;
   Reserve reserve_;
   Sums sums_;
 };

@@ -36,9 +36,8 @@ double TrackRecord::agreement() const {
   return (believed + lessons_of_good_faith) / (lessons + lessons_of_good_faith);
 }
 
-double TrackRecord::influence() const {
-  const double share = agreement();
-  return share * share * share * most_influence / (most_influence + believed);
-}
+double TrackRecord::credit() const { return agreement() * agreement() * agreement(); }
+
+double TrackRecord::influence() const { return credit() * most_influence / (most_influence + believed); }
 
 }  // namespace junkd

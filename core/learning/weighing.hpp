@@ -28,8 +28,10 @@ struct TrackRecord {
   [[nodiscard]] double agreement() const;
   [[nodiscard]] bool mostly_mislabels() const { return agreement() < 0.5; }
 
-  // What each of their lessons is worth to the site. It falls steeply with the share that is not believed,
-  // and the sum over all their lessons is bounded.
+  // Falls steeply with the share that is not believed.
+  [[nodiscard]] double credit() const;
+
+  // What each of their lessons is worth to the site: their credit, with a bound on the sum over all of them.
   [[nodiscard]] double influence() const;
 };
 

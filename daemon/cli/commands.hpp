@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "daemon/mailboxes/mail_source.hpp"
+#include "daemon/mailboxes/mail_store.hpp"
 #include "daemon/settings/settings.hpp"
 
 // The commands, apart from their syntax, which is in main.cpp. Each returns its exit code or throws Error.
@@ -23,6 +24,10 @@ struct Arguments {
   std::vector<std::string> ham;
   std::vector<std::string> spam;
   std::string index;
+  std::vector<std::string> mailboxes;
+  RemoteOptions remote;
+  bool again = false;
+  bool unwrap = false;
 
   std::string lesson;                     // spam, ham or forget
   std::optional<std::string> rescued_to;  // in place of the lesson
@@ -38,6 +43,7 @@ struct Arguments {
   std::string since;
   std::string until;
   bool site = false;
+  bool from_mailboxes = false;
   bool dry_run = false;
   std::size_t limit = 20;
 };
@@ -53,6 +59,7 @@ void warn(std::string_view text);
 
 int serve(const Arguments& arguments);
 int train(const Arguments& arguments);
+int train_from_mailboxes(const Arguments& arguments);
 int learn(const Arguments& arguments);
 int classify(const Arguments& arguments);
 int explain(const Arguments& arguments);

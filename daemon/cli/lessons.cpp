@@ -12,10 +12,17 @@ namespace junkd::cli {
 namespace {
 
 LessonFilter filter_of(const Arguments& arguments) {
-  LessonFilter filter{.user = arguments.site ? "" : arguments.user, .batch = arguments.batch};
+  LessonFilter filter{.user = arguments.site ? "" : arguments.user,
+                      .batch = arguments.batch,
+                      .mailboxes = arguments.from_mailboxes};
   if (!arguments.since.empty()) filter.since = parse_time(arguments.since, time_now());
   if (!arguments.until.empty()) filter.until = parse_time(arguments.until, time_now());
   return filter;
+}
+
+std::string_view kind_of(const BatchSummary& batch) {
+  if (batch.mailboxes) return "mailboxes";
+  return batch.training ? "training" : "feedback";
 }
 
 void print(const LessonListing& listing, std::string_view done_to_them, bool json) {
@@ -25,8 +32,7 @@ void print(const LessonListing& listing, std::string_view done_to_them, bool jso
   };
   if (!listing.batches.empty()) row("BATCH", "WHEN", "SPAM", "HAM", "KIND", "BY", "FOR");
   for (const BatchSummary& batch : listing.batches) {
-    row(batch.batch, time_text(batch.taught_at), batch.spam, batch.ham,
-        batch.training ? "training" : "feedback", batch.source,
+    row(batch.batch, time_text(batch.taught_at), batch.spam, batch.ham, kind_of(batch), batch.source,
         batch.user.empty() ? "(the site)" : batch.user);
   }
   if (listing.total_batches > listing.batches.size()) {
@@ -49,9 +55,10 @@ int undo(const Arguments& arguments) {
   if (arguments.user && ascii::trim(*arguments.user).empty()) {
     throw Error(Fault::usage, "--user is empty; for the lessons taught without a user, say --site");
   }
-  if (!filter.user && !filter.batch && !filter.since && !filter.until) {
+  if (!filter.user && !filter.batch && !filter.since && !filter.until && !filter.mailboxes) {
     throw Error(Fault::usage,
-                "say which lessons to take back, with --user, --site, --batch, --since or --until; 'junkd "
+                "say which lessons to take back, with --user, --site, --mailboxes, --batch, --since or "
+                "--until; 'junkd "
                 "lessons' lists them");
   }
   const Settings settings = load_settings(arguments.settings);

@@ -82,12 +82,34 @@ class CommandLine {
     auto* ham = app.add_option("--ham", arguments_.ham, "Good mail")->type_name("PATH");
     auto* spam = app.add_option("--spam", arguments_.spam, "Spam")->type_name("PATH");
     add_index(app)->excludes(ham)->excludes(spam);
+    app.add_flag("--unwrap", arguments_.unwrap,
+                 "Take every SpamAssassin report for the site's own, and learn the message inside");
     app.footer(about_paths);
+  }
+
+  void add_mailboxes(CLI::App& app) {
+    auto* sources =
+        app.add_option("--mailboxes", arguments_.mailboxes, "Learn what users have done with their mail")
+            ->type_name("SOURCE")
+            ->excludes("--ham", "--spam", "--index");
+    app.add_flag("--again", arguments_.again, "Also read what earlier runs have read")->needs(sources);
+    app.add_option("--password-file", arguments_.remote.password_file, "Holds the password for imaps://")
+        ->type_name("FILE")
+        ->needs(sources);
+    app.add_option("--ca-file", arguments_.remote.ca_file,
+                   "Authorities to trust for imaps:// (default: the system's)")
+        ->type_name("FILE")
+        ->needs(sources);
+    app.footer(
+        std::string(
+            "A SOURCE is a Maildir, a folder with Maildirs below it, 'dovecot' or imaps://USER@HOST.\n") +
+        about_paths);
   }
 
   void add_lesson_filter(CLI::App& app) {
     add_user(app, "Only this user's lessons");
     app.add_flag("--site", arguments_.site, "Only the lessons taught without a user")->excludes("--user");
+    app.add_flag("--mailboxes", arguments_.from_mailboxes, "Only the lessons inferred from mailboxes");
     app.add_option("--batch", arguments_.batch, "Only this run of train or learn")->type_name("NUMBER");
     app.add_option("--since", arguments_.since, "Only lessons from this time on")->type_name("TIME");
     app.add_option("--until", arguments_.until, "Only lessons before this time")->type_name("TIME");
@@ -119,8 +141,13 @@ class CommandLine {
   }
 
   void add_teaching() {
-    CLI::App& training = add("train", "Learn a body of sorted mail", train);
+    CLI::App& training =
+        add("train", "Learn from the users' mailboxes, or a body of sorted mail", [](const Arguments& given) {
+          return given.mailboxes.empty() ? train(given) : train_from_mailboxes(given);
+        });
     add_sorted_mail(training);
+    add_mailboxes(training);
+    training.add_flag("-n,--dry-run", arguments_.dry_run, "Only say what would be learnt from each folder");
     add_user(training, "Teach only for this user");
     add_json(training);
 

@@ -57,6 +57,7 @@ SortedMail sorted_mail(const Arguments& arguments, const Settings& settings) {
       arguments.index.empty()
           ? SortedMail{lessons_from_folders(std::move(found), settings.verdict_header, time_now()), problem}
           : SortedMail{without_discarded(std::move(found), [](const StoredMessage& it) { return it.named; })};
+  if (arguments.unwrap) mail.extent = Extent::vouched_lesson;
   const PerLabel<std::vector<std::string>> sample{sample_of(mail, Label::ham), sample_of(mail, Label::spam)};
   mail.marks = find_filter_marks(sample);
   mail.skips_wrapped = mostly_wrapped(sample.spam);

@@ -16,9 +16,18 @@ namespace {
 
 constexpr std::size_t messages_per_read = 128;  // at once, on all cores
 
-TrainReport teach_all(Client& client, SortedMail mail, const std::string& user) {
+// Its mbox, Maildir or other folder.
+std::string folder_of(const StoredMessage& message) {
+  if (message.number != 0 || message.path == "-") return message.path;
+  std::filesystem::path folder = std::filesystem::path(message.path).parent_path();
+  if (folder.filename() == "cur" || folder.filename() == "new") folder = folder.parent_path();
+  return folder.empty() ? "." : folder;
+}
+
+TrainReport teach_all(Client& client, SortedMail mail, const Arguments& arguments) {
   const Progress progress(mail.messages.size());
-  TrainingRun run([&](const TeachRequest& request) { return client.teach(request); }, {.user = user});
+  TrainingRun run([&](const TeachRequest& request) { return client.teach(request); },
+                  {.user = arguments.user.value_or(""), .dry_run = arguments.dry_run});
   for (std::span<const StoredMessage> unread = mail.messages; !unread.empty();) {
     const auto some = unread.first(std::min(messages_per_read, unread.size()));
     unread = unread.subspan(some.size());
@@ -26,14 +35,14 @@ TrainReport teach_all(Client& client, SortedMail mail, const std::string& user) 
     for_each_in_parallel(some.size(), [&](std::size_t i) { lessons[i] = mail.read(some[i]); });
     for (std::size_t i = 0; i < some.size(); ++i) {
       if (auto* message = std::get_if<std::string>(&lessons[i])) {
-        run.add(some[i].name(), {std::move(*message), some[i].label});
+        run.add(some[i].name(), {std::move(*message), some[i].label}, folder_of(some[i]));
       } else {
         mail.skipped.push_back(std::get<SkippedFile>(lessons[i]));
       }
     }
     progress.show(mail.messages.size() - unread.size());
   }
-  return {run.finish(), std::move(mail.skipped), client.status()};
+  return {run.finish(), std::move(mail.skipped), client.status(), std::move(mail.marks)};
 }
 
 }  // namespace
@@ -49,11 +58,11 @@ int train(const Arguments& arguments) {
     throw Error(Fault::bad_data, problem.value_or("there is no mail to learn in what was named"));
   }
 
-  Client client(settings, Service::Role::writer);
-  const TrainReport report = teach_all(client, std::move(mail), arguments.user.value_or(""));
+  Client client(settings, arguments.dry_run ? Service::Role::previewer : Service::Role::writer);
+  const TrainReport report = teach_all(client, std::move(mail), arguments);
   fmt::print("{}", arguments.json ? train_report_json(report)
                                   : train_report_text(report, arguments.user.has_value()));
-  if (problem) throw Error(Fault::bad_data, *problem + "; the rest was learnt");
+  if (problem) throw Error(Fault::bad_data, *problem + (arguments.dry_run ? "" : "; the rest was learnt"));
   return EX_OK;
 }
 

@@ -36,27 +36,43 @@ std::string suspects_text(const std::vector<TrainReport::NamedSuspect>& suspects
                     for_user ? " --user NAME" : "");
 }
 
+std::string folders_text(const TrainReport& report) {
+  if (report.learnt_by_folder.empty()) return "";
+  const auto row = [](const auto&... cells) { return fmt::format("{:>6} {:>6}  {}\n", cells...); };
+  std::string text = row("SPAM", "HAM", "FROM");
+  for (const auto& [folder, learnt] : report.learnt_by_folder)
+    text += row(learnt.spam, learnt.ham, ascii::printable(folder));
+  return text;
+}
+
 }  // namespace
 
 std::string train_report_text(const TrainReport& report, bool for_user) {
-  std::string text = fmt::format("Learnt {} spam and {} ham{}.\n", report.learnt.spam, report.learnt.ham,
-                                 report.batch ? fmt::format(" as batch {}", *report.batch) : "");
+  std::string text = report.dry_run ? folders_text(report) : "";
+  text +=
+      fmt::format("{} {} spam and {} ham{}.\n", report.dry_run ? "Would learn" : "Learnt", report.learnt.spam,
+                  report.learnt.ham, report.batch ? fmt::format(" as batch {}", *report.batch) : "");
   if (report.relabelled > 0)
     text += fmt::format("Of those, {} had the other label before.\n", report.relabelled);
   if (report.known > 0) text += fmt::format("Skipped {} (already learnt).\n", report.known);
-  text += describe(report.skipped);
+  text += describe(report.skipped) + describe(report.marks);
   if (report.expired > 0) {
     text +=
         fmt::format("{} of the oldest lessons expired. To keep more, raise max_lessons or max_model_mb.\n",
                     report.expired);
   }
   text += suspects_text(report.suspects, for_user);
+  if (report.dry_run) return text;
   const Status& model = report.model;
   return text + fmt::format("The model has {} spam and {} ham lessons, and is {}.\n", model.spam_lessons,
                             model.ham_lessons, model.ready ? "ready" : "not ready: it " + model.lacks);
 }
 
-std::string train_report_json(const TrainReport& report) {
+json::object train_report_object(const TrainReport& report) {
+  json::array folders;
+  for (const auto& [folder, learnt] : report.learnt_by_folder)
+    folders.push_back(
+        json::object{{"folder", made_valid(folder)}, {"spam", learnt.spam}, {"ham", learnt.ham}});
   json::array skipped;
   for (const auto& [path, reason] : report.skipped)
     skipped.push_back(json::object{{"path", made_valid(path)}, {"reason", reason}});
@@ -64,16 +80,17 @@ std::string train_report_json(const TrainReport& report) {
   for (const auto& [path, label, posterior] : report.suspects)
     suspects.push_back(
         json::object{{"path", made_valid(path)}, {"label", name_of(label)}, {"posterior", posterior}});
-  return json::serialize(json::object{{"batch", report.batch ? json::value(*report.batch) : json::value()},
-                                      {"spam", report.learnt.spam},
-                                      {"ham", report.learnt.ham},
-                                      {"relabelled", report.relabelled},
-                                      {"already_known", report.known},
-                                      {"expired", report.expired},
-                                      {"skipped", std::move(skipped)},
-                                      {"suspects", std::move(suspects)},
-                                      {"model", to_json(report.model)}}) +
-         "\n";
+  return {
+      {"dry_run", report.dry_run},       {"batch", report.batch ? json::value(*report.batch) : json::value()},
+      {"spam", report.learnt.spam},      {"ham", report.learnt.ham},
+      {"relabelled", report.relabelled}, {"already_known", report.known},
+      {"expired", report.expired},       {"folders", std::move(folders)},
+      {"skipped", std::move(skipped)},   {"marks", to_json(report.marks)},
+      {"suspects", std::move(suspects)}, {"model", to_json(report.model)}};
+}
+
+std::string train_report_json(const TrainReport& report) {
+  return json::serialize(train_report_object(report)) + "\n";
 }
 
 }  // namespace junkd::cli

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <boost/json/object.hpp>
 #include <string>
 #include <vector>
 
+#include "daemon/mailboxes/filter_marks.hpp"
 #include "daemon/mailboxes/mail_source.hpp"
 #include "daemon/mailboxes/training_run.hpp"
 
@@ -12,9 +14,11 @@ namespace junkd::cli {
 struct TrainReport : TrainingTotals {
   std::vector<SkippedFile> skipped;
   Status model;  // afterwards
+  std::vector<FilterMark> marks;
 };
 
 std::string train_report_text(const TrainReport& report, bool for_user);
+boost::json::object train_report_object(const TrainReport& report);
 std::string train_report_json(const TrainReport& report);
 
 }  // namespace junkd::cli

@@ -6,7 +6,6 @@
 #include <string_view>
 #include <vector>
 
-#include "core/mail/report_wrapper.hpp"
 #include "daemon/mailboxes/mail_store.hpp"
 #include "daemon/mailboxes/uid_fetch.hpp"
 
@@ -46,7 +45,7 @@ class MessageReader {
   std::string line_;
   std::uint64_t uid_ = 0;
   std::uint64_t unread_ = 0;  // of the message
-  LessonBuffer message_;
+  FetchBuffer message_;
 };
 
 }  // namespace junkd::doveadm

@@ -79,6 +79,8 @@ class DovecotStore : public MailStore {
 
   std::vector<std::string> users() override { return users_; }
 
+  std::string place_of(const std::string& user) override { return "dovecot " + user; }
+
   std::vector<Folder> folders(const std::string& user) override {
     if (!std::exchange(surveyed_, true)) all_answered_ = !survey(users_);
     if (!all_answered_ && !folders_.contains(user)) {

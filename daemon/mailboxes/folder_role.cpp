@@ -52,6 +52,8 @@ FolderRole role_of(std::string_view folder, std::span<const std::string> site_ke
   if (own == junk && levels.size() == 1) return junk;
   if (lies_in(junk) || lies_in(trash)) return trash;
   if (own != unknown && own != kept) return own;
+  if (lies_in(sent)) return sent;
+  if (lies_in(drafts)) return drafts;
   if (lies_in(archive) || std::ranges::any_of(site_kept, is_within)) return archive;
   return std::ranges::count(site_kept, "*") > 0 ? kept : own;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -14,12 +15,17 @@ enum class FolderRole : std::uint8_t {
   unknown,  // perhaps the user's own, perhaps the bin of a client in a language that is not listed
   inbox,
   junk,
-  trash,  // also all that lies inside Trash or Junk, and a Junk that lies inside another folder
-  drafts,
-  sent,
+  trash,    // also all that lies inside Trash or Junk, and a Junk that lies inside another folder
+  drafts,   // also all that lies inside it
+  sent,     // likewise
   archive,  // also all that lies inside one
   kept,     // a name that people give to folders of their own, and no client gives to its bin
 };
+
+constexpr std::string_view name_of(FolderRole role) {
+  constexpr std::array names = {"other", "inbox", "junk", "trash", "drafts", "sent", "archive", "kept"};
+  return names.at(static_cast<std::size_t>(role));
+}
 
 // `folder` is a whole name in UTF-8, in any letter case, with '.' or '/' between its levels and with or
 // without the prefix INBOX. `site_kept` is the setting `kept_folders`: whole names that count as archives, or

@@ -44,8 +44,10 @@ std::optional<Response> ResponseReader::take(std::string_view& bytes) {
       literal_->append(piece);
       bytes.remove_prefix(piece.size());
       unread_ -= piece.size();
-      if (unread_ == 0)
-        open_lists_.back().list.push_back({std::exchange(literal_, std::nullopt).value().take()});
+      if (unread_ == 0) {
+        auto [text, start] = std::exchange(literal_, std::nullopt).value().take();
+        open_lists_.back().list.push_back({.text = std::move(text), .start = std::move(start)});
+      }
       continue;
     }
     const bool is_whole = bytes.find('\n') != std::string_view::npos;

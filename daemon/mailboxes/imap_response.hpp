@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/mail/report_wrapper.hpp"
+#include "daemon/mailboxes/fetched_message.hpp"
 
 // What an IMAP server says (RFC 3501, 7 and 9).
 namespace junkd::imap {
@@ -16,6 +16,7 @@ namespace junkd::imap {
 struct Value {
   std::string text;
   std::vector<Value> list;
+  std::string start;  // of a literal, as a FetchedMessage has it
 };
 
 // In a list of names and values. Null if it is absent.
@@ -48,7 +49,7 @@ class ResponseReader {
   std::string line_;
   std::size_t text_size_ = 0;
   std::size_t literals_ = 0;
-  std::optional<LessonBuffer> literal_;
+  std::optional<FetchBuffer> literal_;
   std::uint64_t unread_ = 0;  // of that
 };
 

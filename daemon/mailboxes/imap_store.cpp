@@ -50,6 +50,10 @@ class ImapStore : public MailStore {
 
   std::vector<std::string> users() override { return {account_.address.user}; }
 
+  std::string place_of(const std::string& user) override {
+    return fmt::format("imaps {} {}", user, account_.address.server);
+  }
+
   std::vector<Folder> folders(const std::string&) override {
     std::vector<Folder> found = with_second_try([&] { return list_folders(); });
     const char* changes = capabilities_.contains("condstore") ? " HIGHESTMODSEQ" : "";
@@ -76,16 +80,16 @@ class ImapStore : public MailStore {
              const Receiver& receive) override {
     fetch_by_uid(keys, receive, [&](const std::string& set, const UidReceiver& take) {
       examine(folder);
-      const auto refusal = run(fmt::format("UID FETCH {} (UID BODY.PEEK[]<0.{}>)", set, limits::message_size),
-                               [&](Response& response) {
-                                 const imap::Value* uid = imap::fetched(response, "UID");
-                                 imap::Value* body = imap::fetched(response, "BODY[]<0>");
-                                 // NIL, or nothing, is what is left of a message that another client has just
-                                 // expunged.
-                                 return uid != nullptr && body != nullptr && !body->text.empty() &&
-                                        body->text != "NIL" &&
-                                        take(whole_number(uid->text).value_or(0), std::move(body->text));
-                               });
+      const auto refusal = run(
+          fmt::format("UID FETCH {} (UID BODY.PEEK[]<0.{}>)", set, limits::message_size),
+          [&](Response& response) {
+            const imap::Value* uid = imap::fetched(response, "UID");
+            imap::Value* body = imap::fetched(response, "BODY[]<0>");
+            // NIL, or nothing, is what is left of a message that another client has just
+            // expunged.
+            return uid != nullptr && body != nullptr && !body->text.empty() && body->text != "NIL" &&
+                   take(whole_number(uid->text).value_or(0), {std::move(body->text), std::move(body->start)});
+          });
       if (refusal) throw BrokenOff(*refusal);
     });
   }

@@ -1,7 +1,7 @@
 #include "daemon/mailboxes/junk_watch.hpp"
 
 #include <fmt/core.h>
-#include <xxhash.h>
+#include <spdlog/spdlog.h>
 
 #include <algorithm>
 #include <array>
@@ -13,17 +13,13 @@
 #include "core/mail/header_block.hpp"
 #include "daemon/mailboxes/folder_role.hpp"
 #include "daemon/mailboxes/junk_inventory.hpp"
+#include "daemon/mailboxes/mailbox_memory.hpp"
 
 namespace junkd::maildir {
 namespace {
 
-constexpr std::size_t header_bytes = 64 * 1024;
-constexpr std::size_t message_bytes = 64 * 1024 * 1024;
 constexpr std::size_t lessons_at_once = 32;
-constexpr std::time_t clock_grain = 2;  // seconds within which a file system may give equal times
 constexpr std::time_t copy_lead = 600;  // seconds by which a client may copy before it deletes
-
-std::uint64_t hash_of(std::string_view text) { return XXH3_64bits(text.data(), text.size()); }
 
 // Mail clients add headers of their own when they move a file, but leave these alone.
 std::uint64_t fingerprint_of(std::string_view message) {
@@ -35,18 +31,6 @@ std::uint64_t fingerprint_of(std::string_view message) {
   }
   std::erase_if(text, [](unsigned char c) { return c <= ' '; });
   return hash_of(text);
-}
-
-// Either header will do, as a mail server that writes the tags itself may write only the flag.
-bool tagged_as_spam(std::string_view message, const Settings& settings) {
-  for (HeaderCursor cursor(message); const auto header = cursor.next();) {
-    const auto says = [&](std::string_view name, std::string_view word) {
-      return ascii::equal_ignoring_case(header->name, name) &&
-             ascii::starts_with_ignoring_case(ascii::trim(header->value), word);
-    };
-    if (says(settings.flag_header, "YES") || says(settings.verdict_header, "spam")) return true;
-  }
-  return false;
 }
 
 // Delivery names a file, writes it and puts it in new/ in one go. A move leaves its mtime alone, but changes
@@ -67,6 +51,18 @@ struct Subdirectory {
   bool is_new = false;
 
   [[nodiscard]] timespec changed_at() const { return directory.status_of(".").value().st_ctim; }
+
+  // None if it has gone. One that is in a form that cannot be read is logged, and is empty.
+  [[nodiscard]] std::optional<std::string> read(const std::string& name, Extent extent) const {
+    try {
+      const auto file = directory.open_file(name);
+      return file ? std::optional(read_message(*file, extent)) : std::nullopt;
+    } catch (const Error& error) {
+      if (error.fault() != Fault::bad_data) throw;
+      spdlog::warn("follow_maildirs: {}", error.what());
+      return "";
+    }
+  }
 };
 
 void for_each_subdirectory(const Directory& root, const Settings& settings, bool (*wanted)(FolderRole),
@@ -140,7 +136,7 @@ class Comparison {
     const std::size_t stayed = inventory_.junk.size();
     for (const auto& [key, file] : files) {
       if (inventory_.junk.contains(key)) continue;
-      const auto headers = file.subdirectory->directory.read(file.name, header_bytes);
+      const auto headers = file.subdirectory->read(file.name, Extent::headers);
       const auto status = file.subdirectory->directory.status_of(file.name);
       if (!headers || !status) continue;
       const std::uint64_t fingerprint = fingerprint_of(*headers);
@@ -164,7 +160,7 @@ class Comparison {
     if (std::ranges::find(inventory_.rescued, fingerprint) != inventory_.rescued.end()) return true;
     if (status.st_ctime < since_) return false;  // it has lain there since before the folder counted as Junk
     const bool delivered_here = file.subdirectory->is_new && written_in_place(file.name, status);
-    return !delivered_here && !tagged_as_spam(headers, settings_);
+    return !delivered_here && !tag_of(headers, settings_.verdict_header, settings_.flag_header).says_spam();
   }
 
   // Dovecot copies by hard link, so expunging the copy later touches the original as a move would.
@@ -186,7 +182,7 @@ class Comparison {
         if (departed.empty() || !is_live_message(entry.d_name)) return;
         const auto status = subdirectory.directory.status_of(entry.d_name);
         if (!status || status->st_ctime < since_) return;
-        const auto headers = subdirectory.directory.read(entry.d_name, header_bytes);
+        const auto headers = subdirectory.read(entry.d_name, Extent::headers);
         const auto match = headers ? departed.find(fingerprint_of(*headers)) : departed.end();
         if (match == departed.end() || !add_lesson(subdirectory, entry.d_name, Label::ham)) return;
         inventory_.rescued.push_back(departed.extract(match).value());
@@ -203,7 +199,7 @@ class Comparison {
 
   // False if the file is no longer there under that name.
   bool add_lesson(const Subdirectory& subdirectory, const std::string& name, Label label) {
-    auto message = subdirectory.directory.read(name, message_bytes);
+    auto message = subdirectory.read(name, Extent::lesson);
     if (!message) return false;
     if (looks_like_mail(*message)) lessons_.push_back({std::move(*message), label});
     if (lessons_.size() == lessons_at_once) flush();

@@ -10,6 +10,8 @@
 #include <vector>
 
 #include "core/time.hpp"
+#include "daemon/mailboxes/fetched_message.hpp"
+#include "daemon/mailboxes/stored_message.hpp"
 
 namespace junkd {
 
@@ -29,25 +31,32 @@ class MailStore {
     std::string key;                 // within the folder; it outlasts changes of flags
     std::vector<std::string> flags;  // as IMAP spells them, in any case: "\Seen", "\Deleted", "$Junk"
     Time arrived;                    // IMAP's INTERNALDATE
-    Time saved;                      // into this folder; `arrived` if that is not known
+    std::string path;                // of its file, for the admin, if it has one
   };
 
-  // Is given the position of a key, and what junkd reads of that message, already decompressed.
-  using Receiver = std::function<void(std::size_t, std::string)>;
+  // Is given the position of a key, and that message. What it throws passes through fetch().
+  using Receiver = std::function<void(std::size_t, FetchedMessage)>;
 
   virtual ~MailStore() = default;
 
   // Logins, as `learn --user` would be given them.
   virtual std::vector<std::string> users() = 0;
 
-  // Those that hold the user's own mail: no shared, public or virtual ones. It lists no messages.
+  // Tells a user's mailbox from that of a user with the same login in another store.
+  virtual std::string place_of(const std::string& user) = 0;
+
+  // Those of the user's own namespaces: no shared or public ones. It lists no messages.
   virtual std::vector<Folder> folders(const std::string& user) = 0;
 
   virtual std::vector<Entry> entries(const std::string& user, const Folder& folder) = 0;
 
-  // In any order, on the caller's thread. There may be tens of thousands of `keys`.
+  // In any order, on the caller's thread. There may be tens of thousands of `keys`. If some messages cannot
+  // be read, it throws once the others are in.
   virtual void fetch(const std::string& user, const Folder& folder, std::span<const std::string> keys,
                      const Receiver& receive) = 0;
+
+  // What looked like a mailbox or folder, but was left out so far.
+  [[nodiscard]] virtual std::vector<SkippedFile> skipped() const { return {}; }
 };
 
 // What a store on another host needs besides its address.

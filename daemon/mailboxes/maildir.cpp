@@ -10,7 +10,6 @@
 #include "core/ascii.hpp"
 #include "core/file.hpp"
 #include "core/mail/decoding.hpp"
-#include "core/mail/message_buffer.hpp"
 #include "core/mail/text_search.hpp"
 
 namespace junkd::maildir {
@@ -65,29 +64,28 @@ std::optional<struct stat> Directory::status_of(const std::string& name) const {
   return status;
 }
 
-std::optional<std::string> Directory::read(const std::string& name, std::size_t limit) const {
+bool Directory::has_directory(const std::string& name) const {
+  const auto status = status_of(name);
+  return status && S_ISDIR(status->st_mode);
+}
+
+std::optional<File> Directory::open_file(const std::string& name) const {
   const auto status = status_of(name);
   if (!status || !S_ISREG(status->st_mode)) return std::nullopt;
   // It may have become a link or a pipe since.
   const int descriptor =
       openat(dirfd(stream_.get()), name.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
   if (descriptor < 0) return absent_or_fail(name);
-  const File file(descriptor, name);
+  return File(descriptor, name);
+}
 
-  constexpr std::size_t piece_size = 64 * 1024;
-  MessageBuffer message;
-  std::string piece;
-  for (std::size_t taken = 0; taken < limit && !message.full(); taken += piece_size) {
-    piece.clear();
-    if (file.read(piece, piece_size) == 0) break;
-    message.append(piece);
-  }
-  return std::move(message).take();
+std::filesystem::path whole_path(const std::filesystem::path& path) {
+  const std::filesystem::path whole = std::filesystem::absolute(path).lexically_normal();
+  return whole.has_filename() ? whole : whole.parent_path();
 }
 
 std::vector<Location> expand(const std::string& pattern) {
-  std::filesystem::path whole = std::filesystem::absolute(pattern).lexically_normal();
-  if (!whole.has_filename()) whole = whole.parent_path();
+  const std::filesystem::path whole = whole_path(pattern);
   std::filesystem::path trusted;
   for (const auto& step : whole.parent_path()) {
     if (step.native().find_first_of("*?[\\") != std::string::npos) break;
@@ -121,10 +119,19 @@ std::string folder_name(std::string_view directory) {
   return std::string(to_utf8(directory, is_ascii(directory) ? "utf-7-imap" : "utf-8", storage));
 }
 
-std::string_view unique_name(std::string_view file) { return file.substr(0, file.find(':')); }
+std::string_view unique_name(std::string_view file) {
+  // Where a file system forbids ':', programs write ';' or '!'.
+  return file.substr(0, std::min({file.find(':'), file.rfind(";2,"), file.rfind("!2,")}));
+}
+
+std::string_view flag_letters(std::string_view file) {
+  std::string_view info = file.substr(unique_name(file).size());
+  take_until(info, ',');
+  return take_until(info, ',');
+}
 
 bool is_live_message(std::string_view file) {
-  return !file.starts_with('.') && file.find('T', unique_name(file).size()) == std::string_view::npos;
+  return !file.starts_with('.') && flag_letters(file).find('T') == std::string_view::npos;
 }
 
 }  // namespace junkd::maildir

@@ -11,9 +11,13 @@
 #include <string_view>
 #include <vector>
 
+#include "core/file.hpp"
+
 // Reading Maildirs that belong to users. The daemon may be able to read far more than they can, so nothing
 // here follows a symbolic link, and only regular files are opened.
 namespace junkd::maildir {
+
+inline constexpr std::time_t clock_grain = 2;  // seconds within which a file system may give equal times
 
 // An open directory. Members throw Error, except for what is absent, a link or of another kind.
 class Directory {
@@ -26,8 +30,8 @@ class Directory {
   void list(const std::function<void(const dirent&)>& visit) const;
   [[nodiscard]] std::optional<struct stat> status_of(const std::string& name) const;
 
-  // The part of a message that junkd reads, from about `limit` bytes of the file at most.
-  [[nodiscard]] std::optional<std::string> read(const std::string& name, std::size_t limit) const;
+  [[nodiscard]] bool has_directory(const std::string& name) const;
+  [[nodiscard]] std::optional<File> open_file(const std::string& name) const;
 
  private:
   struct Close {
@@ -39,13 +43,17 @@ class Directory {
   std::unique_ptr<DIR, Close> stream_;
 };
 
-// A Maildir that a pattern matched.
+// A Maildir, or a folder in one.
 struct Location {
-  std::filesystem::path trusted;  // up to the pattern's first wildcard
+  std::filesystem::path trusted;  // what the admin named; of a pattern, up to its first wildcard
   std::filesystem::path rest;
 
-  [[nodiscard]] std::filesystem::path path() const { return trusted / rest; }
+  [[nodiscard]] std::filesystem::path path() const { return rest.empty() ? trusted : trusted / rest; }
+  Location operator/(const std::string& name) const { return {trusted, rest / name}; }
 };
+
+// Absolute, and without a last slash.
+std::filesystem::path whole_path(const std::filesystem::path& path);
 
 std::vector<Location> expand(const std::string& pattern);
 
@@ -58,6 +66,9 @@ std::string folder_name(std::string_view directory);
 
 // What stays the same in a file's name when its flags change.
 std::string_view unique_name(std::string_view file);
+
+// The letters of its flags, such as "RS".
+std::string_view flag_letters(std::string_view file);
 
 // Whether the name is a message's, and lacks the flag that marks it as deleted.
 bool is_live_message(std::string_view file);

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 #include <utility>
 
 namespace junkd {
@@ -18,12 +17,13 @@ constexpr std::size_t bytes_per_request = 8U << 20U;
 TrainingRun::TrainingRun(Teacher teacher, TeachRequest pattern)
     : teacher_(std::move(teacher)), pattern_(std::move(pattern)) {
   pattern_.training = true;
+  totals_.dry_run = pattern_.dry_run;
 }
 
-void TrainingRun::add(std::string name, TeachRequest::Item item) {
+void TrainingRun::add(std::string name, TeachRequest::Item item, const std::string& folder) {
   // A full request waits until now, since only a further message shows that it is not the last.
   if (unsent_.size() >= messages_per_request || unsent_bytes_ >= bytes_per_request) send(true);
-  added_.push_back({std::move(name), item.label});
+  added_.push_back({std::move(name), item.label, &totals_.learnt_by_folder[folder]});
   unsent_bytes_ += item.message.size();
   unsent_.push_back(std::move(item));
 }
@@ -50,18 +50,24 @@ void TrainingRun::await_reply() {
   try {
     reply = reply_.get();
   } catch (const Error& error) {
-    if (answered_ == 0) throw;
+    if (answered_ == 0 || pattern_.dry_run) throw;
     throw Error(error.fault(),
                 fmt::format("{}; the first {} messages are learnt, and it is safe to run this again",
                             error.what(), answered_));
   }
-  totals_.batch = reply.batch;
+  if (!pattern_.dry_run) totals_.batch = reply.batch;
   totals_.expired += reply.expired;
   for (const TeachReport::Item& item : reply.items) {
     Added& added = added_.at(answered_++);
     added.message = item.message;
     if (!added.label) continue;
-    ++(item.outcome == LessonOutcome::already_known ? totals_.known : totals_.learnt[*added.label]);
+    if (item.outcome == LessonOutcome::already_known ||
+        (pattern_.dry_run && !previewed_.insert(item.message).second)) {
+      ++totals_.known;
+      continue;
+    }
+    ++totals_.learnt[*added.label];
+    ++(*added.in_folder)[*added.label];
     if (item.outcome == LessonOutcome::relabelled) ++totals_.relabelled;
   }
   if (!reply.suspects.empty()) name_suspects(reply.suspects);

@@ -4,7 +4,9 @@
 #include <cstdint>
 #include <functional>
 #include <future>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -20,8 +22,10 @@ struct TrainingTotals {
     double posterior = 0;
   };
 
-  std::optional<std::int64_t> batch;  // none if there was nothing to teach
+  bool dry_run = false;               // then the rest tells what would be
+  std::optional<std::int64_t> batch;  // none if nothing was taught
   PerLabel<std::size_t> learnt;
+  std::map<std::string, PerLabel<std::size_t>> learnt_by_folder;
   std::size_t relabelled = 0;  // of those learnt
   std::size_t known = 0;
   std::size_t expired = 0;
@@ -37,13 +41,14 @@ class TrainingRun {
   // `pattern` says for whom the lessons are, and from whom.
   TrainingRun(Teacher teacher, TeachRequest pattern);
 
-  void add(std::string name, TeachRequest::Item item);
+  void add(std::string name, TeachRequest::Item item, const std::string& folder = {});
   TrainingTotals finish();
 
  private:
   struct Added {
     std::string name;
     std::optional<Label> label;
+    PerLabel<std::size_t>* in_folder = nullptr;
     MessageId message{};
   };
 
@@ -57,6 +62,7 @@ class TrainingRun {
   std::size_t unsent_bytes_ = 0;
   std::vector<Added> added_;
   std::size_t answered_ = 0;  // of those added
+  std::set<MessageId> previewed_;
   TrainingTotals totals_;
   std::future<TeachReport> reply_;
 };

@@ -49,9 +49,9 @@ void fetch_by_uid(std::span<const std::string> keys, const MailStore::Receiver& 
 
   std::optional<std::uint64_t> broke_off_at;
   std::string cause;
-  std::size_t unreadable = 0;
+  std::size_t failures = 0;
   std::size_t in_a_row = 0;
-  const UidReceiver take = [&](std::uint64_t uid, std::string message) {
+  const UidReceiver take = [&](std::uint64_t uid, FetchedMessage message) {
     const auto found = wanted.extract(uid);
     if (!found) return false;
     in_a_row = 0;
@@ -69,11 +69,11 @@ void fetch_by_uid(std::span<const std::string> keys, const MailStore::Receiver& 
       if (std::exchange(broke_off_at, next) != next) continue;
       wanted.erase(next);
       ++in_a_row;
-      if (++unreadable == 1) cause = fmt::format("the first has UID {}: {}", next, error.what());
+      if (++failures == 1) cause = fmt::format("the first has UID {}: {}", next, error.what());
     }
   }
-  if (unreadable > 0) {
-    throw Error(Fault::io, fmt::format("{} of {} messages cannot be read; {}", unreadable + wanted.size(),
+  if (failures > 0) {
+    throw Error(Fault::io, fmt::format("{} of {} messages cannot be read; {}", failures + wanted.size(),
                                        keys.size(), cause));
   }
 }

@@ -28,7 +28,7 @@ constexpr std::string_view stamp_of_empty_folder = "empty";
 std::string folder_stamp(const std::function<std::uint64_t(std::string_view)>& status);
 
 // Takes a message, and says whether it was still wanted.
-using UidReceiver = std::function<bool(std::uint64_t uid, std::string message)>;
+using UidReceiver = std::function<bool(std::uint64_t uid, FetchedMessage message)>;
 
 // Asks a server for a set such as "1:5,9", and passes on what comes.
 using UidRequest = std::function<void(const std::string& set, const UidReceiver&)>;

@@ -77,7 +77,7 @@ std::string Caller::user_to_judge_for(std::string_view recipient) const {
 
 void Caller::sign(TeachRequest& request) const {
   if (rank_ == Rank::administrator) request.user = service_.owner_of(request.user);
-  if (rank_ < Rank::mail) request.user = own_user(request.user);
+  if (!teaches_others()) request.user = own_user(request.user);
   request.source = account();
 }
 

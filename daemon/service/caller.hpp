@@ -25,6 +25,9 @@ class Caller {
   // Whether it passes on everybody's mail, so that what it scans is the site's traffic.
   [[nodiscard]] bool carries_mail() const { return rank_ != Rank::ordinary; }
 
+  // Whether it may teach the site, and any user.
+  [[nodiscard]] bool teaches_others() const { return rank_ >= Rank::mail; }
+
   // Whether `name` is the account's own, alone or with a domain.
   [[nodiscard]] bool is_called(std::string_view name) const;
 

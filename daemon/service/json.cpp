@@ -64,6 +64,7 @@ json::object to_json(const LessonListing& listing) {
                                    {"source", batch.source},
                                    {"taught_at", time_text(batch.taught_at)},
                                    {"training", batch.training},
+                                   {"mailboxes", batch.mailboxes},
                                    {"spam", batch.spam},
                                    {"ham", batch.ham}});
   }

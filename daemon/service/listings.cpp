@@ -35,7 +35,11 @@ std::vector<Group> newest(const auto& groups_by_key, std::size_t limit) {
 }  // namespace
 
 bool matches(const LessonFilter& filter, const LessonKey& key, const Teaching& teaching) {
-  return (!filter.user || ascii::equal_ignoring_case(*filter.user, key.user)) &&
+  const auto is_named = [&](const std::string& user) {
+    return ascii::equal_ignoring_case(*filter.user, user);
+  };
+  return (!filter.user || is_named(key.user) || (teaching.is_inferred() && is_named(teaching.witness))) &&
+         (!filter.mailboxes || teaching.is_inferred()) &&
          (!filter.batch || *filter.batch == teaching.batch) &&
          (!filter.since || teaching.at >= *filter.since) && (!filter.until || teaching.at < *filter.until);
 }
@@ -53,8 +57,8 @@ LessonListing list_lessons(const LessonBook& book, const LessonFilter& filter, s
   listing.total_batches = batches.size();
   for (const auto& [lesson, at, count] : newest(batches, limit)) {
     const Teaching& teaching = lesson->teaching;
-    listing.batches.push_back(
-        {teaching.batch, lesson->key.user, teaching.source, at, teaching.training, count.spam, count.ham});
+    listing.batches.push_back({teaching.batch, lesson->key.user, teaching.source, at, teaching.training,
+                               teaching.is_inferred(), count.spam, count.ham});
   }
   for (const auto& [lesson, at, count] : newest(users, limit))
     listing.users.push_back({lesson->key.user, at, count.spam, count.ham});

@@ -62,22 +62,33 @@ void OpenModel::transact(const std::function<void()>& changes) {
   applied_settings_ = settings;
 }
 
-LessonKey OpenModel::key_for(const std::string& user, const Reading& reading, Time at) {
-  LessonKey key{user, reading.id};
-  if (!reading.former_id) return key;
-  LessonKey former{user, *reading.former_id};
-  if (ledger_->book().find(former) == nullptr) return key;
-  if (ledger_->book().find(key) == nullptr) return former;
-  // While a cluster was half upgraded, its hosts filed the message twice.
-  learner_.forget(former, at);
-  return key;
+LessonKey OpenModel::key_for(const std::string& user, const Reading& reading) const {
+  const auto is_known = [&](const MessageId& id) { return ledger_->book().find({user, id}) != nullptr; };
+  const bool by_former = reading.former_id && is_known(*reading.former_id) && !is_known(reading.id);
+  return {user, by_former ? *reading.former_id : reading.id};
+}
+
+// A restore, or joining a cluster, may have brought another seed since the messages were read.
+void OpenModel::read_with_own_seed(TeachJob& job) const {
+  if (const std::uint64_t seed = store_.hash_seed(); seed != job.hash_seed)
+    job.read(reader_for(*live_.view()->settings, seed), seed);
+}
+
+void OpenModel::preview(TeachJob& job) const {
+  read_with_own_seed(job);
+  for (std::size_t i = 0; i < job.readings.size(); ++i) {
+    const LessonKey key = key_for(job.request.user, job.readings[i]);
+    const LessonOutcome outcome = learner_.foresee(key, job.teaching(i, Time::max()));
+    job.report.items.push_back({.outcome = outcome, .message = key.message});
+  }
+}
+
+void OpenModel::keep(const std::vector<MailboxNotes>& notes) {
+  for (const auto& [place, content] : notes) store_.save_mailbox_notes(place, content, time_now());
 }
 
 void OpenModel::teach(TeachJob& job) {
-  // A restore, or joining a cluster, may have brought another seed since the messages were read.
-  if (const std::uint64_t seed = store_.hash_seed(); seed != job.hash_seed)
-    job.read(reader_for(*live_.view()->settings, seed), seed);
-
+  read_with_own_seed(job);
   const TeachRequest& request = job.request;
   TeachReport& report = job.report;
   const Time now = time_now();
@@ -87,15 +98,14 @@ void OpenModel::teach(TeachJob& job) {
   for (std::size_t i = 0; i < job.readings.size(); ++i) {
     const Reading& reading = job.readings[i];
     const Time at = request.given_at ? std::min(*request.given_at, now) : learner_.next_moment(now);
-    const LessonKey key = key_for(request.user, reading, at);
+    const LessonKey key = key_for(request.user, reading);
+    // While a cluster was half upgraded, its hosts may have filed the message twice.
+    if (reading.former_id && *reading.former_id != key.message)
+      learner_.forget({key.user, *reading.former_id}, at);
     TeachReport::Item& item = report.items.emplace_back(TeachReport::Item{.message = key.message});
     if (!request.training) item.before = learner_.judge(*reading.features, key.user);
-    if (const std::optional<Label> label = request.items[i].label) {
-      const Teaching teaching{.label = *label,
-                              .training = request.training,
-                              .source = request.source,
-                              .batch = report.batch,
-                              .at = at};
+    if (request.items[i].label) {
+      const Teaching teaching = job.teaching(i, at);
       note_feedback(teaching);
       item.outcome = learner_.teach(key, teaching, reading.features);
     } else {
@@ -109,7 +119,7 @@ void OpenModel::conclude(TeachJob& job) const {
   const TeachRequest& request = job.request;
   for (std::size_t i = 0; i < job.readings.size() && !request.training; ++i)
     job.report.items[i].after = learner_.judge(*job.readings[i].features, request.user);
-  if (!request.training || request.more_follows) return;
+  if (!request.training || request.more_follows || request.dry_run) return;
   const double prior_log_odds = logit(live_.policy(*live_.view()->settings).prior);
   for (const auto& [key, score] : ledger_->fit().doubted) {
     if (key.user == request.user)

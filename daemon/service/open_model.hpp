@@ -23,7 +23,7 @@ class OpenModel {
   // `live` must outlive it.
   OpenModel(const std::filesystem::path& file, Store::Access access, const LiveState& live);
 
-  // Runs `changes`, which may call the next four, and takes a step toward the size limits. All of that
+  // Runs `changes`, which may call the next five, and takes a step toward the size limits. All of that
   // becomes durable, or none of it remains.
   void transact(const std::function<void()>& changes);
 
@@ -31,6 +31,10 @@ class OpenModel {
   LessonListing undo(const LessonFilter& filter, std::size_t limit);
   bool enlist(const Membership& membership, std::uint64_t hash_seed);
   void apply(const Replica::Step& step);
+  void keep(const std::vector<MailboxNotes>& notes);
+
+  void preview(TeachJob& job) const;
+  [[nodiscard]] std::string mailbox_notes(std::int64_t place) { return store_.mailbox_notes(place); }
 
   // Adds to the report what is known only once the lessons are in effect.
   void conclude(TeachJob& job) const;
@@ -61,7 +65,8 @@ class OpenModel {
 
  private:
   [[nodiscard]] FitRules fit_rules() const;
-  [[nodiscard]] LessonKey key_for(const std::string& user, const Reading& reading, Time at);
+  [[nodiscard]] LessonKey key_for(const std::string& user, const Reading& reading) const;
+  void read_with_own_seed(TeachJob& job) const;
   void note_feedback(const Teaching& teaching);
   void mirror(const SharedLog::Entry& entry);
 

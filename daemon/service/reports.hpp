@@ -26,6 +26,7 @@ struct TeachRequest {
   struct Item {
     std::string message;
     std::optional<Label> label;  // none means forget
+    std::string witness;         // of training that is inferred from a mailbox: the login of its user
   };
 
   std::vector<Item> items;
@@ -34,6 +35,7 @@ struct TeachRequest {
   std::int64_t batch = 0;  // continues the batch of an earlier report; 0 starts one
   bool training = false;   // sorted mail in bulk; otherwise feedback, which must take effect
   bool more_follows = false;
+  bool dry_run = false;          // of training: only the outcomes are told
   std::optional<Time> given_at;  // of feedback that had to wait: it yields to whatever was taught since
 };
 
@@ -62,12 +64,22 @@ struct TeachReport {
   std::size_t expired = 0;  // lessons that this request pushed out
 };
 
+// What training from mailboxes remembers of one of them. It is kept beside the lessons, so that a backup or a
+// new database has the notes that fit it.
+struct MailboxNotes {
+  std::int64_t place = 0;
+  std::string content;
+};
+
 // Picks lessons. Each part that is given must match.
 struct LessonFilter {
-  std::optional<std::string> user;  // as a listing shows it, in any case; empty means the site's own lessons
+  // As a listing shows it, in any case, or the witness of inferred lessons. Empty means the site's own
+  // lessons.
+  std::optional<std::string> user;
   std::optional<std::int64_t> batch;
   std::optional<Time> since;
   std::optional<Time> until;
+  bool mailboxes = false;  // only those inferred from mailboxes
 };
 
 // The standing lessons of one run of `train` or one piece of feedback.
@@ -77,6 +89,7 @@ struct BatchSummary {
   std::string source;
   Time taught_at;
   bool training = false;
+  bool mailboxes = false;  // training that was inferred from them
   std::size_t spam = 0;
   std::size_t ham = 0;
 };

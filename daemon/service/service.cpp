@@ -112,6 +112,7 @@ void Service::teach(TeachRequest request, std::function<void(TeachReport)> done)
   const auto job = std::make_shared<TeachJob>(TeachJob{std::move(request)});
   auto finish = [&parts, job, done = std::move(done)](const std::optional<Error>& failure) {
     if (failure) job->report = {.failure = Error(failure->fault(), failure->what())};
+    if (job->request.dry_run) return done(std::move(job->report));
     if (parts.role == Role::daemon) log_teaching(job->request, job->report);
     for (ServiceObserver* observer : parts.observers) observer->taught(job->request, job->report);
     done(std::move(job->report));
@@ -119,6 +120,10 @@ void Service::teach(TeachRequest request, std::function<void(TeachReport)> done)
   try {
     check_user_name(job->request.user);
     job->request.user = user_named(job->request.user);
+    for (TeachRequest::Item& item : job->request.items) {
+      check_user_name(item.witness);
+      item.witness = user_named(item.witness);
+    }
     auto view = parts.live.view();
     if (parts.replicator && !view->outbox && view->status.spam_lessons + view->status.ham_lessons == 0) {
       parts.replicator->await_hash_seed();
@@ -187,6 +192,10 @@ LessonListing Service::undo(const LessonFilter& filter, std::size_t limit) {
 }
 
 ScoreRecord Service::score_record() const { return parts_->writer.score_record(); }
+
+std::string Service::mailbox_notes(std::int64_t place) const { return parts_->writer.mailbox_notes(place); }
+
+void Service::keep(const std::vector<MailboxNotes>& notes) { parts_->writer.keep(notes); }
 
 CheckReport Service::check() { return parts_->writer.check(); }
 

@@ -25,9 +25,10 @@ class ServiceObserver {
 class Service {
  public:
   enum class Role : std::uint8_t {
-    daemon,  // owns the state; starts even if the database is unusable for now, and keeps trying
-    writer,  // a command that changes the state while no daemon runs
-    reader,  // a command that changes nothing
+    daemon,     // owns the state; starts even if the database is unusable for now, and keeps trying
+    writer,     // a command that changes the state while no daemon runs
+    reader,     // a command that changes nothing
+    previewer,  // the same, but to it a missing state is an empty one
   };
 
   // Throws Error if the state cannot be opened in that role.
@@ -65,6 +66,8 @@ class Service {
   [[nodiscard]] LessonListing lessons(const LessonFilter& filter, std::size_t limit) const;
   LessonListing undo(const LessonFilter& filter, std::size_t limit);
   [[nodiscard]] ScoreRecord score_record() const;
+  [[nodiscard]] std::string mailbox_notes(std::int64_t place) const;  // empty if there are none
+  void keep(const std::vector<MailboxNotes>& notes);
 
   // Proves the database sound, and that its counts and those in memory equal the sum of its lessons.
   CheckReport check();

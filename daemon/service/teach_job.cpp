@@ -13,6 +13,15 @@ void TeachJob::read(const FeatureReader& reader, std::uint64_t its_seed) {
                        [&](std::size_t i) { readings[i] = reader.read_lesson(request.items[i].message); });
 }
 
+Teaching TeachJob::teaching(std::size_t item, Time at) const {
+  return {.label = request.items[item].label.value_or(Label::ham),
+          .training = request.training,
+          .source = request.source,
+          .batch = report.batch,
+          .at = at,
+          .witness = request.training ? request.items[item].witness : ""};
+}
+
 bool TeachJob::awaits_refit() const {
   const auto forgets = [](const TeachRequest::Item& item) { return !item.label; };
   return !request.more_follows && (request.training || std::ranges::any_of(request.items, forgets));

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/features/feature_reader.hpp"
+#include "core/learning/lesson.hpp"
 #include "daemon/service/reports.hpp"
 
 namespace junkd {
@@ -16,6 +17,9 @@ struct TeachJob {
   TeachReport report;
 
   void read(const FeatureReader& reader, std::uint64_t its_seed);
+
+  // What an item that has a label says.
+  [[nodiscard]] Teaching teaching(std::size_t item, Time at) const;
 
   // Training shows only after a refit, and so does taking back anything but the latest feedback.
   [[nodiscard]] bool awaits_refit() const;

@@ -44,7 +44,7 @@ Writer::Writer(LiveState& live, Service::Role role)
         wake_.notify_one();
       }) {
   const bool daemon = role == Service::Role::daemon;
-  if (role != Service::Role::reader) {
+  if (may_write()) {
     lock_.emplace(folder_.lock(daemon, daemon ? daemon_lock_patience : command_lock_patience));
   }
   if (daemon) {
@@ -71,12 +71,13 @@ void Writer::shut_down() {
 }
 
 void Writer::open() {
-  if (role_ != Service::Role::reader) {
+  if (may_write()) {
     folder_.make_spool();
     folder_.make_file(folder_.database());
     model_ = std::make_unique<OpenModel>(folder_.database(), Store::Access::write, live_);
     database_inode_ = folder_.database_inode();
-  } else if (folder_.has_model()) {
+  } else if ((role_ == Service::Role::reader || std::filesystem::exists(folder_.path())) &&
+             folder_.has_model()) {
     model_ = std::make_unique<OpenModel>(folder_.database(), Store::Access::read, live_);
   } else {
     model_ = std::make_unique<OpenModel>(sqlite::in_memory, Store::Access::write, live_);
@@ -123,10 +124,20 @@ void Writer::teach(const std::shared_ptr<TeachJob>& job, Done done) {
     model_->teach(*job);
     if (job->request.training) refitter_.expect_more(job->request.more_follows);
   };
-  submit({Kind::change, learn, job->awaits_refit(), [this, job, done = std::move(done)](const auto& failure) {
-            if (!failure) model_->conclude(*job);
-            done(failure);
-          }});
+  const auto answer = [this, job, done = std::move(done)](const auto& failure) {
+    if (!failure) model_->conclude(*job);
+    done(failure);
+  };
+  submit(job->request.dry_run ? Job{Kind::read, [this, job] { model_->preview(*job); }, false, answer}
+                              : Job{Kind::change, learn, job->awaits_refit(), answer});
+}
+
+std::string Writer::mailbox_notes(std::int64_t place) {
+  return ask(Kind::read, [&] { return model_->mailbox_notes(place); });
+}
+
+void Writer::keep(const std::vector<MailboxNotes>& notes) {
+  wait_for({Kind::change, [&] { model_->keep(notes); }});
 }
 
 LessonListing Writer::undo(const LessonFilter& filter, std::size_t limit) {
@@ -265,7 +276,7 @@ void Writer::perform(std::vector<Job> jobs) {
 
 // Answers the jobs that have had their refit, or will get none. Their changes are durable either way.
 void Writer::tend_fit(bool give_up) {
-  const auto can_refit = [&] { return model_ && !problem_ && !give_up && role_ != Service::Role::reader; };
+  const auto can_refit = [&] { return model_ && !problem_ && !give_up && may_write(); };
   for (bool changed = true; changed;) {
     changed = false;
     if (can_refit()) {

@@ -31,6 +31,8 @@ class Writer final : public Replica {
   // These wait, and throw Error.
   LessonListing undo(const LessonFilter& filter, std::size_t limit);
   LessonListing lessons(const LessonFilter& filter, std::size_t limit);
+  std::string mailbox_notes(std::int64_t place);
+  void keep(const std::vector<MailboxNotes>& notes);
   ScoreRecord score_record();
   CheckReport check();  // by succeeding, it clears an earlier report of damage
   void restore();
@@ -57,6 +59,9 @@ class Writer final : public Replica {
     std::size_t refits_before = 0;
   };
 
+  [[nodiscard]] bool may_write() const {
+    return role_ == Service::Role::daemon || role_ == Service::Role::writer;
+  }
   void submit(Job job);
   void wait_for(Job job);
   template <typename Task>

@@ -55,6 +55,7 @@ def test_the_json_report_is_all_that_is_printed(scratch: Path, mail: MailMaker) 
     assert report.pop("batch") == junkd.json("lessons")["batches"][0]["batch"]
     assert report.pop("model")["ham_lessons"] == 2
     assert report == {"spam": 0, "ham": 2, "relabelled": 0, "already_known": 0, "expired": 0, "suspects": [],
+                      "dry_run": False, "marks": [], "folders": [{"folder": str(inbox), "spam": 0, "ham": 2}],
                       "skipped": [{"path": f"{inbox}/cur/café\n", "reason": "not mail"}]}
     assert junkd.json("train", "--ham", inbox)["already_known"] == 2
     failed = junkd.run("train", "--json", "--ham", inbox / "tmp", check=False)

@@ -40,8 +40,8 @@ std::string from_imap(std::string_view input, std::size_t piece) {
 
 std::string from_doveadm(std::string_view input, std::size_t piece) {
   std::string messages;
-  doveadm::MessageReader reader("ann", "5ec4e7", [&](std::uint64_t uid, const std::string& message) {
-    messages += std::to_string(uid) + message;
+  doveadm::MessageReader reader("ann", "5ec4e7", [&](std::uint64_t uid, const FetchedMessage& message) {
+    messages += std::to_string(uid) + message.lesson;
     return true;
   });
   for (std::size_t at = 0; at < input.size() && reader.feed(input.substr(at, piece));) at += piece;

@@ -38,12 +38,13 @@ TEST(Records, Lesson) {
                              .calls_refit = true,
                              .source = "root",
                              .batch = 7,
-                             .at = Time(std::chrono::seconds(8))},
+                             .at = Time(std::chrono::seconds(8)),
+                             .witness = "bob"},
                 .earlier = {{{.training = true}}, {{.overturned = true}, sample_features()}},
                 .retirement = Retirement{true, 11, Time(std::chrono::seconds(12))}};
   lesson.describe(sample_features());
   const std::string record = records::encode(lesson);
-  EXPECT_EQ(checksum_of(record), 6690058703469742524U);
+  EXPECT_EQ(checksum_of(record), 13092783207187057844U);
   EXPECT_TRUE(records::decode_lesson(record) == lesson);
 }
 

@@ -102,6 +102,14 @@ LessonListing Client::undo(const LessonFilter& filter, std::size_t limit) {
   return link_->call<LessonListing>(Operation::undo, control::ListRequest{filter, limit}, bulk_patience);
 }
 
+std::string Client::mailbox_notes(std::int64_t place) {
+  return link_->call<std::string>(Operation::mailbox_notes, place, bulk_patience);
+}
+
+void Client::keep(const std::vector<MailboxNotes>& notes) {
+  link_->call<control::Nothing>(Operation::keep_notes, notes, bulk_patience);
+}
+
 CheckReport Client::check() {
   return link_->call<CheckReport>(Operation::check, control::Nothing{}, bulk_patience);
 }

@@ -24,6 +24,8 @@ class Client {
   Status status();
   LessonListing lessons(const LessonFilter& filter, std::size_t limit);
   LessonListing undo(const LessonFilter& filter, std::size_t limit);
+  std::string mailbox_notes(std::int64_t place);
+  void keep(const std::vector<MailboxNotes>& notes);
   CheckReport check();
   void restore();
 

@@ -66,6 +66,12 @@ std::string answer(Service& service, const Caller& caller, Operation operation, 
       caller.require_administrator("restore the database");
       service.restore();
       return success(Nothing{});
+    // Nothing is noted for an ordinary account, which could otherwise fill the database.
+    case Operation::mailbox_notes:
+      return success(caller.teaches_others() ? service.mailbox_notes(arguments.next<std::int64_t>()) : "");
+    case Operation::keep_notes:
+      if (caller.teaches_others()) service.keep(arguments.next<std::vector<MailboxNotes>>());
+      return success(Nothing{});
     default:
       throw Error(Fault::protocol, "unknown request");
   }

@@ -28,7 +28,9 @@ enum class Operation : std::uint8_t {
   lessons,
   undo,
   check,
-  restore
+  restore,
+  mailbox_notes,
+  keep_notes
 };
 
 struct Nothing {};

@@ -19,8 +19,8 @@ std::string page(int uid, std::size_t size, const std::string& text, const std::
 
 struct Reading {
   explicit Reading(std::string_view output, std::size_t piece = 1) {
-    doveadm::MessageReader reader("ann", "5ec4e7", [&](std::uint64_t uid, std::string text) {
-      return messages.emplace(uid, std::move(text)).second;
+    doveadm::MessageReader reader("ann", "5ec4e7", [&](std::uint64_t uid, FetchedMessage message) {
+      return messages.emplace(uid, std::move(message.lesson)).second;
     });
     for (std::size_t at = 0; at < output.size() && is_sound; at += piece)
       is_sound = reader.feed(output.substr(at, piece));
@@ -67,13 +67,13 @@ TEST(FetchByUid, AsksAgainAfterABreakAndPassesOverWhatBreaksTwice) {
   std::vector<std::string> received;
   const std::string error = test::error_of([&] {
     fetch_by_uid(
-        keys, [&](std::size_t position, const std::string&) { received.push_back(keys[position]); },
+        keys, [&](std::size_t position, const FetchedMessage&) { received.push_back(keys[position]); },
         [&](const std::string& set, const UidReceiver& take) {
           asked.push_back(set);
-          take(1, "");
-          if (asked.size() > 1) take(2, "");
+          take(1, {});
+          if (asked.size() > 1) take(2, {});
           if (asked.size() < 4) throw BrokenOff("damaged");
-          take(9, "");
+          take(9, {});
         });
   });
   EXPECT_THAT(asked, ElementsAre("1:4,7,9", "2:4,7,9", "3:4,7,9", "4,7,9"));

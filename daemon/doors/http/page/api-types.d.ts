@@ -107,6 +107,8 @@ interface LessonCounts {
 
 interface LessonListing extends LessonCounts {
   total_batches: number;
-  batches: (LessonCounts & { batch: number; user: string; source: string; taught_at: string; training: boolean })[];
+  batches: (LessonCounts & {
+    batch: number; user: string; source: string; taught_at: string; training: boolean; mailboxes: boolean;
+  })[];
   users: (LessonCounts & { user: string; last_taught_at: string })[];
 }

@@ -71,7 +71,8 @@ export async function lessonsView(query) {
       card("By batch", table("batches", "Batch", batches.map((entry) => ({
         ...entry,
         about: [nameOf(entry.user),
-          note(`${entry.training ? "training" : "feedback"} from ${entry.source}, `, when(entry.taught_at))],
+          note(`${entry.mailboxes ? "mailboxes" : entry.training ? "training" : "feedback"} from ${entry.source}, `,
+            when(entry.taught_at))],
         undo: undoing("Undo this batch?", { batch: entry.batch }),
       }))),
       totalBatches > batches.length && note(`The latest ${number(batches.length)} of ${number(totalBatches)}.`))));

@@ -1,0 +1,15 @@
+#include "daemon/mailboxes/mail_store.hpp"
+
+#include "daemon/mailboxes/dovecot_store.hpp"
+#include "daemon/mailboxes/imap_store.hpp"
+#include "daemon/mailboxes/maildir_store.hpp"
+
+namespace junkd {
+
+std::unique_ptr<MailStore> open_mail_store(const std::string& source, const RemoteOptions& remote) {
+  if (source == "dovecot") return open_dovecot_store();
+  if (source.find("://") != std::string::npos) return open_imap_store(source, remote);
+  return maildir::open_store_below(source);
+}
+
+}  // namespace junkd

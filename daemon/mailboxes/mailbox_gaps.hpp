@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "daemon/mailboxes/mailbox_survey.hpp"
+
+namespace junkd {
+
+// Whether a machine sent it to a customer or subscriber: the good mail that looks most like spam.
+bool is_newsletter_or_shop_mail(std::string_view message);
+
+// What all the runs so far have taken from some mailboxes.
+struct MailboxCoverage {
+  std::size_t mailboxes = 0;
+  PerLabel<std::size_t> taken;
+  std::size_t newsletters = 0;
+  bool has_junk = false;
+
+  void add(const SurveyedMailbox& mailbox);
+
+  // What is lacking, each with its cure.
+  [[nodiscard]] std::vector<std::string> gaps() const;
+};
+
+}  // namespace junkd
