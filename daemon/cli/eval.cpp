@@ -44,8 +44,9 @@ int eval(const Arguments& arguments) {
   }
   if (!is_open_probability(recommended_threshold(arguments.cost)))
     throw Error(Fault::usage, "--cost must be a number above 0");
-  const SortedMail mail = sorted_mail(arguments, settings);
+  SortedMail mail = sorted_mail(arguments, settings);
   if (mail.problem) throw Error(Fault::bad_data, *mail.problem);
+  mail.find_marks();
   std::fputs((describe(mail.skipped) + describe(mail.marks)).c_str(), stderr);
   const std::vector<StoredMessage>& messages = mail.messages;
   if (messages.size() <= arguments.warmup) {

@@ -33,6 +33,13 @@ std::vector<std::string> sample_of(const SortedMail& mail, Label label) {
 
 }  // namespace
 
+void SortedMail::find_marks(const std::function<Explanation(std::string_view)>& explain) {
+  const PerLabel<std::vector<std::string>> sample{sample_of(*this, Label::ham),
+                                                  sample_of(*this, Label::spam)};
+  marks = find_filter_marks(sample, explain);
+  skips_wrapped = mostly_wrapped(sample.spam);
+}
+
 std::variant<std::string, SkippedFile> SortedMail::read(const StoredMessage& message) const {
   try {
     std::string lesson = message.read(extent);
@@ -58,9 +65,6 @@ SortedMail sorted_mail(const Arguments& arguments, const Settings& settings) {
           ? SortedMail{lessons_from_folders(std::move(found), settings.verdict_header, time_now()), problem}
           : SortedMail{without_discarded(std::move(found), [](const StoredMessage& it) { return it.named; })};
   if (arguments.unwrap) mail.extent = Extent::vouched_lesson;
-  const PerLabel<std::vector<std::string>> sample{sample_of(mail, Label::ham), sample_of(mail, Label::spam)};
-  mail.marks = find_filter_marks(sample);
-  mail.skips_wrapped = mostly_wrapped(sample.spam);
   return mail;
 }
 

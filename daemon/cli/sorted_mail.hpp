@@ -14,6 +14,9 @@ struct SortedMail : FoundMail {
   Extent extent = Extent::lesson;
   bool skips_wrapped = false;
 
+  // Looks for what an earlier filter has left on the mail, which read() then leaves out.
+  void find_marks(const std::function<Explanation(std::string_view)>& explain = {});
+
   // The lesson in one of the messages, or why there is none. Any thread may call it.
   [[nodiscard]] std::variant<std::string, SkippedFile> read(const StoredMessage& message) const;
 };

@@ -25,6 +25,7 @@ std::string folder_of(const StoredMessage& message) {
 }
 
 TrainReport teach_all(Client& client, SortedMail mail, const Arguments& arguments) {
+  mail.find_marks([&](std::string_view probe) { return client.explain(probe, arguments.user.value_or("")); });
   const Progress progress(mail.messages.size());
   TrainingRun run([&](const TeachRequest& request) { return client.teach(request); },
                   {.user = arguments.user.value_or(""), .dry_run = arguments.dry_run});

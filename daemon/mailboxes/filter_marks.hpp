@@ -2,6 +2,8 @@
 
 #include <boost/json/array.hpp>
 #include <cstddef>
+#include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -19,16 +21,19 @@
 namespace junkd {
 
 struct FilterMark {
-  std::string header;      // in lower case
-  std::string word;        // of its value; empty if it is the header's presence that tells
-  PerLabel<double> share;  // of the messages that have it
+  std::string header;                     // as first seen
+  std::string word;                       // of its value; empty if it is the header's presence that tells
+  PerLabel<std::optional<double>> share;  // of the messages that have it, if there were any of that class
 };
 
 // How many lessons of each class find_filter_marks() has use for. Spread them over all the mail.
 constexpr std::size_t marks_sample_size = 300;
 
-// Finds none unless there are some of each class. The first 64 KiB of a lesson are enough.
-std::vector<FilterMark> find_filter_marks(const PerLabel<std::vector<std::string>>& lessons);
+// The first 64 KiB of a lesson are enough. The classes may be trained in separate runs, so where one has too
+// few lessons to compare, it is taken to lack the headers that the model, asked by `explain`, has never seen.
+// Without `explain`, nothing is found then.
+std::vector<FilterMark> find_filter_marks(const PerLabel<std::vector<std::string>>& lessons,
+                                          const std::function<Explanation(std::string_view)>& explain = {});
 
 // The message without those headers. Its identity stays the same.
 std::string without_marks(std::string message, std::span<const FilterMark> marks);

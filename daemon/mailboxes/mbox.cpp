@@ -77,6 +77,7 @@ MboxScanner::MboxScanner(Form form) : form_(form), starts_(1) {}
 
 void MboxScanner::feed(std::string_view bytes) {
   while (!bytes.empty()) {
+    pass_over_body(bytes);
     const std::size_t end = std::min(bytes.find('\n'), bytes.size());
     line_.append(bytes.substr(0, std::min(end, longest_line_read - line_.size())));
     offset_ += end;
@@ -88,6 +89,16 @@ void MboxScanner::feed(std::string_view bytes) {
     line_offset_ = offset_;
     bytes.remove_prefix(end + 1);
   }
+}
+
+// For speed. Of a body, only a "From " line and the lines on either side of it need to be read.
+void MboxScanner::pass_over_body(std::string_view& bytes) {
+  if (in_headers_ || candidate_ || !line_.empty() || bytes.starts_with('F')) return;
+  const std::size_t last_end = bytes.rfind('\n', bytes.find("\nF"));
+  if (last_end == std::string_view::npos) return;
+  const std::size_t size = bytes.substr(0, last_end).rfind('\n') + 1;
+  bytes.remove_prefix(size);
+  line_offset_ = offset_ += size;
 }
 
 void MboxScanner::end_mbox_line() {

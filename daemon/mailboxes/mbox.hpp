@@ -47,6 +47,7 @@ class MboxScanner {
     std::optional<std::size_t> declared_end;  // by Content-Length
   };
 
+  void pass_over_body(std::string_view& bytes);
   void end_mbox_line();
   void end_fetched_line();
 

@@ -18,7 +18,7 @@ from rigs.made_up_mail import crlf, write_maildir
 
 ENVELOPE = b"From pat@example.org Mon Jan  4 09:15:00 2027\n"
 DELIVERED = b"Return-Path: <>\nReceived: by mx.example.test (Postfix, from userid 110) id 4A1B\n"
-OUTSIDE = b"Received: from out.example.org (out.example.org [192.0.2.1])\n\tby mx.example.test (Postfix) with ESMTP\n"
+OUTSIDE = b"Received: from out.example.org ([192.0.2.1])\n\tby mx.example.test (Postfix) with ESMTP\n"
 
 
 def mbox(messages):
@@ -43,9 +43,9 @@ def bare_cr(data):
 
 
 def wrapped(message, kind=b"message/rfc822"):
-    return (b"Received: from localhost by mx.example.test\n\twith SpamAssassin (version 4.0.1);\n\t4 Jan 2027\n"
-            b'From: pat@example.org\nContent-Type: multipart/mixed; boundary="--=_1"\n\n----=_1\n\nA report.\n'
-            b"----=_1\nContent-Type: %b; x-spam-type=original\n\n%b\n----=_1--\n\n" % (kind, message))
+    return (b"Received: from localhost by mx.example.test\n\twith SpamAssassin (version 4.0.1); 4 Jan 2027\n"
+            b'From: pat@example.org\nContent-Type: multipart/mixed; boundary="=_1"\n\n--=_1\n\nA report.\n'
+            b"--=_1\nContent-Type: %b; x-spam-type=original\n\n%b\n--=_1--\n\n" % (kind, message))
 
 
 def large(message):
@@ -119,8 +119,8 @@ def test_deleted_mail_is_learnt_only_when_singled_out(junkd, scratch, mail):
     (apple / "1.emlx").write_bytes(emlx(large(mail.spam()), flags=8590195715))
     (scratch / "old").write_bytes(mbox([b"X-Mozilla-Status: 0009\n" + mail.spam(), mail.ham()]))
     (scratch / "index").write_text("ham inbox\nham apple\nham old\n")
-    named = inbox, apple, scratch / "old"
-    for command in ["train", "--ham", *named], ["train", "--index", scratch / "index"], ["learn", "ham", *named]:
+    named, index = (inbox, apple, scratch / "old"), scratch / "index"
+    for command in ["train", "--ham", *named], ["train", "--index", index], ["learn", "ham", *named]:
         result = junkd.run(*command)
         assert b"Skipped 3 (marked as deleted)" in result.stdout + result.stderr
         assert junkd.status()["ham_lessons"] == 2
@@ -177,9 +177,10 @@ def test_every_door_learns_the_original_of_the_sites_wrapper_only(trained, mail)
 def test_a_scan_never_unwraps(trained, mail):
     trained.configure(http=free_address())
     api, original = ConsoleApi(trained.start()), mail.ham()
-    scores = [answer["log_likelihood_ratio"] for answer in (
-        api.post("classify", wrapped(original)), trained.classify(wrapped(original)), trained.classify(original))]
-    assert scores[0] == scores[1] != scores[2]
+    answers = (api.post("classify", wrapped(original)), trained.classify(wrapped(original)),
+               trained.classify(original))
+    uploaded, piped, plain = (answer["log_likelihood_ratio"] for answer in answers)
+    assert uploaded == piped != plain
 
 
 def test_junk_that_is_all_in_unproven_wrappers_waits_for_the_admins_word(junkd, scratch, mail):
@@ -187,3 +188,5 @@ def test_junk_that_is_all_in_unproven_wrappers_waits_for_the_admins_word(junkd, 
     junk = write_maildir(scratch / "junk", (OUTSIDE + wrapped(message) for message in spam))
     report = junkd.json("train", "--spam", junk)
     assert report["spam"] == 0 and json.dumps(report["skipped"]).count("add --unwrap") == 12
+    assert learnt(junkd, "--spam", junk, "--unwrap") == (12, 0)
+    assert junkd.learn("forget", spam[0]).startswith("forgotten")

@@ -5,6 +5,8 @@ import os
 import re
 from pathlib import Path
 
+import pytest
+
 from rigs.junkd import Daemon, Junkd
 from rigs.made_up_mail import MailMaker, write_maildir
 
@@ -96,3 +98,53 @@ def test_train_says_when_lessons_expire(trained: Daemon, scratch: Path, mail: Ma
     report = json.loads(train("--json"))
     assert report["expired"] == 460 - report["model"]["spam_lessons"] - report["model"]["ham_lessons"] >= 60
     assert re.search(r"\d+ of the oldest lessons expired.*max_lessons.*max_model_mb", train())
+
+
+@pytest.mark.parametrize("runs", [[("ham", "spam")], [("ham",), ("spam",)], [("spam",), ("ham",)]])
+def test_an_unknown_filters_mark_is_named_and_not_learnt(
+        scratch: Path, mail: MailMaker, runs: list[tuple[str, ...]]) -> None:
+    junkd, mark, spam = Junkd(scratch), b"X-Acme-Route: bulk\n", [mail.spam() for _ in range(40)]
+    write_maildir(scratch / "ham", (mail.ham() for _ in range(110)))
+    write_maildir(scratch / "spam", [mark + message for message in spam[:36]] + spam[36:])
+    text = b"".join(junkd.run("train", *(f"--{label}={scratch / label}" for label in run)).stdout
+                    for run in runs)
+    assert b"X-Acme-Route, which may be an earlier filter's mark: it is on 90% of the spam" in text
+    assert junkd.json("explain", stdin=mark + b"\n")["fields"]["mailer"] == 0
+    assert junkd.learn("forget", mark + spam[0]).startswith("forgotten")
+
+
+def test_a_mark_does_not_flatter_eval(scratch: Path, mail: MailMaker) -> None:
+    junkd, clean, marked = Junkd(scratch), [], []
+    for label, make in ("ham", mail.ham), ("spam", mail.spam):
+        messages, mark = [make() for _ in range(20)], f"Acme: {label}\n".encode()
+        clean += [f"--{label}", write_maildir(scratch / label, messages)]
+        marked += [f"--{label}", write_maildir(scratch / "marked" / label, (mark + it for it in messages))]
+    played = junkd.run("eval", "--scores", *marked)
+    assert played.stdout == junkd.run("eval", "--scores", *clean).stdout and b"header Acme" in played.stderr
+    assert junkd.json("train", *marked)["marks"] == [{"header": "Acme", "word": "ham", "ham": 1, "spam": 0}]
+
+
+def test_a_header_that_all_the_sites_mail_has_is_no_mark(scratch: Path, mail: MailMaker) -> None:
+    junkd, own = Junkd(scratch), b"X-Site: mx1\n"
+    inbox = write_maildir(scratch / "inbox", (own + mail.ham() for _ in range(20)))
+    junk = write_maildir(scratch / "junk", (own + mail.spam() for _ in range(20)))
+    assert junkd.json("train", "--ham", inbox, "--spam", junk)["marks"] == []
+    assert junkd.json("train", "--spam", junk)["marks"] == []
+
+
+def test_the_readmes_paths_and_a_glob_that_overlaps_them(scratch: Path, mail: MailMaker) -> None:
+    home = write_maildir(scratch / "M", [mail.ham()])
+    junk = write_maildir(home / ".Junk", [mail.spam(), mail.spam()])
+    work = write_maildir(home / ".Work", [mail.ham()])
+    report = Junkd(scratch).json("train", "--ham", home, junk, work, "--spam", junk)
+    assert (report["ham"], report["spam"], report["relabelled"], report["skipped"]) == (2, 2, 0, [])
+
+
+def test_a_dry_run_says_what_train_would_learn_and_learns_nothing(
+        trained: Daemon, scratch: Path, mail: MailMaker) -> None:
+    junk, before = write_maildir(scratch / "junk", [mail.spam(), mail.spam()]), trained.status()
+    (scratch / "index").write_text("spam junk\n")
+    for named in ("--spam", junk), ("--index", scratch / "index"):
+        report = trained.json("train", "--dry-run", *named)
+        assert report["folders"] == [{"folder": str(junk), "spam": 2, "ham": 0}]
+    assert trained.status() == before

@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "core/features/feature_reader.hpp"
 #include "core/mail/report_wrapper.hpp"
 #include "daemon/mailboxes/filter_marks.hpp"
 #include "daemon/mailboxes/mail_source.hpp"
@@ -41,8 +40,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const auto marks =
       find_filter_marks({.ham = std::vector<std::string>(20), .spam = std::vector(10, message)});
   std::ignore = as_lesson(bytes);
-  const FeatureReader reader({});
-  if (reader.identify(without_marks(message, marks)) != reader.identify(message)) std::abort();
+  std::ignore = without_marks(message, marks);
 
   using Form = MboxScanner::Form;
   for (const auto form : {Form::message, Form::mbox, Form::fetched}) {

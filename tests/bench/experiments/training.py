@@ -114,11 +114,17 @@ def marked(setup: Setup) -> Figures:
     costs = defaultdict(list)
     for mail in setup.shuffles():
         taught, rest = split(mail, 600)
-        later_spam = having("spam", rest)[:1000]
-        caught = junkd.tagged_percent(junkd.trained(taught), later_spam)
+        start = junkd.trained(taught[:1])  # so that all runs hash alike
+
+        def caught_after(lessons: Entries) -> float:
+            state = junkd.copy(start)
+            junkd.run(state, "train", mail=lessons)
+            return junkd.tagged_percent(state, having("spam", rest)[:1000])
+
+        caught = caught_after(taught)
         for name, (header_for, on_top) in spellings.items():
             stored = Corpus.write(name, junkd.new_folder(), (
                 (label, with_header(path.read_bytes(), header_for(label), on_top)) for label, path in taught))
-            costs[name].append(caught - junkd.tagged_percent(junkd.trained(stored.entries), later_spam))
+            costs[name].append(caught - caught_after(stored.entries))
     for name, cost in costs.items():
         yield f"600 lessons: points of caught spam lost to a mark {name}", spread(cost, 1)

@@ -23,9 +23,9 @@ std::vector<std::string> marks(std::vector<std::string> ham, std::vector<std::st
 }
 
 TEST(FilterMarks, AreFoundByPresenceOrByValue) {
-  EXPECT_THAT(marks(mail("Route: a", 3), mail("ROUTE: a", 30)), ElementsAre("route:"));
-  EXPECT_THAT(marks(mail("X-Acme: class=good"), mail("X-Acme: class=Bad")), ElementsAre("x-acme:bad"));
-  EXPECT_THAT(marks(mail("X-Passed: 1", 90), mail("", 0)), ElementsAre("x-passed:"));
+  EXPECT_THAT(marks(mail("ROUTE: a", 3), mail("ROUTE: a", 30)), ElementsAre("ROUTE:"));
+  EXPECT_THAT(marks(mail("X-Acme: class=good"), mail("X-Acme: class=Bad")), ElementsAre("X-Acme:bad"));
+  EXPECT_THAT(marks(mail("X-Passed: 1", 90), mail("", 0)), ElementsAre("X-Passed:"));
 }
 
 TEST(FilterMarks, AreNotHonestEvidence) {
