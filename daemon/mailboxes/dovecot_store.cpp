@@ -24,7 +24,8 @@ constexpr std::size_t piece_size = 65'536;
 
 struct Answer {
   std::string output;
-  std::optional<std::string> complaint;
+  bool succeeded = false;
+  std::string complaint;  // there may be one all the same
 };
 
 std::string text_of(const boost::json::value& row, std::string_view key) {
@@ -38,7 +39,7 @@ boost::json::array rows_of(const Answer& answer) {
   boost::json::error_code malformed;
   boost::json::value rows = boost::json::parse(answer.output, malformed);
   if (rows.is_array()) return std::move(rows.get_array());
-  if (answer.complaint || answer.output.empty()) return {};
+  if (!answer.succeeded || answer.output.empty()) return {};
   throw Error(Fault::protocol, "doveadm's list of folders is not JSON");
 }
 
@@ -56,12 +57,12 @@ class DovecotStore : public MailStore {
     // doveadm honours this variable, but does not hand it on to doveconf.
     const char* file = std::getenv("CONFIG_FILE");
     const Answer settings = ask(file ? Arguments{"-c", file, "config", "-n"} : Arguments{"config", "-n"});
-    const Answer listed = settings.complaint ? settings : ask({"user", "*"});
-    if (listed.complaint) {
+    const Answer listed = settings.succeeded ? ask({"user", "*"}) : settings;
+    if (!listed.succeeded) {
       const bool is_root = ::geteuid() == 0;
       throw Error(
           is_root ? Fault::unavailable : Fault::not_permitted,
-          fmt::format("Dovecot does not list its users ({}). {}", *listed.complaint,
+          fmt::format("Dovecot does not list its users ({}). {}", listed.complaint,
                       is_root ? "`doveadm user '*'` must work: Dovecot must be running, and an SQL or "
                                 "LDAP userdb needs its iterate settings"
                               : "Run this as root"));
@@ -82,10 +83,12 @@ class DovecotStore : public MailStore {
   std::string place_of(const std::string& user) override { return "dovecot " + user; }
 
   std::vector<Folder> folders(const std::string& user) override {
-    if (!std::exchange(surveyed_, true)) all_answered_ = !survey(users_);
+    if (!std::exchange(surveyed_, true)) all_answered_ = survey(users_).complaint.empty();
     if (!all_answered_ && !folders_.contains(user)) {
-      const auto complaint = survey({user});
-      if (complaint && !folders_.contains(user)) throw Error(Fault::unavailable, *complaint);
+      // doveadm logs that it cannot list a user's folders, but succeeds.
+      const Answer alone = survey({user});
+      const bool has_failed = !alone.succeeded || alone.complaint.find(": Error: ") != std::string::npos;
+      if (has_failed && !folders_.contains(user)) throw Error(Fault::io, alone.complaint);
     }
     std::vector<Folder> found;
     for (const auto& [name, folder] : folders_[user]) found.push_back(folder);
@@ -95,7 +98,7 @@ class DovecotStore : public MailStore {
   std::vector<Entry> entries(const std::string& user, const Folder& folder) override {
     if (folder.stamp == stamp_of_empty_folder) return {};
     const Answer answer = ask(fetch_command("tab", doveadm::entry_fields, folder), {user});
-    if (answer.complaint) throw Error(Fault::io, *answer.complaint);
+    if (!answer.succeeded) throw Error(Fault::io, answer.complaint);
     std::vector<Entry> found = doveadm::parse_entries(answer.output);
     if (folder.handle.empty() && !found.empty())
       throw Error(Fault::try_again, "doveadm gave no status for it");
@@ -112,7 +115,7 @@ class DovecotStore : public MailStore {
       bool in_form = true;
       for (std::string piece; in_form && doveadm.output().read(piece, piece_size) > 0; piece.clear())
         in_form = reader.feed(piece);
-      if (const auto complaint = doveadm.finish()) throw BrokenOff(*complaint);
+      if (const auto failure = doveadm.finish()) throw BrokenOff(*failure);
       if (!in_form || !reader.is_between_messages())
         throw BrokenOff("it has not the size that Dovecot states");
     });
@@ -121,19 +124,19 @@ class DovecotStore : public MailStore {
  private:
   [[nodiscard]] Answer ask(const Arguments& command, const std::vector<std::string>& users = {}) const {
     Program doveadm(program_, command, fmt::format("{}\n", fmt::join(users, "\n")));
-    Answer answer;
-    if (doveadm.output().read(answer.output, largest_listing) == largest_listing)
+    std::string output;
+    if (doveadm.output().read(output, largest_listing) == largest_listing)
       throw Error(Fault::bad_data, "doveadm's list is over the limit of 1 GiB");
-    answer.complaint = doveadm.finish();
-    return answer;
+    const auto failure = doveadm.finish();
+    return {std::move(output), !failure, failure.value_or(doveadm.complaint())};
   }
 
-  // Notes the folders of all these users, with one process unless something is broken, and returns doveadm's
-  // complaint. Given two patterns, doveadm looks in all the private namespaces and in no others.
-  std::optional<std::string> survey(const std::vector<std::string>& users) {
-    const Answer status = ask({"-f", "json", "mailbox", "status", "-F", "-", "--",
-                               "guid uidvalidity uidnext messages unseen recent highestmodseq", "*", "*"},
-                              users);
+  // Notes the folders of all these users, with one process unless something is broken. Given two patterns,
+  // doveadm looks in all the private namespaces and in no others.
+  Answer survey(const std::vector<std::string>& users) {
+    Answer status = ask({"-f", "json", "mailbox", "status", "-F", "-", "--",
+                         "guid uidvalidity uidnext messages unseen recent highestmodseq", "*", "*"},
+                        users);
     for (const auto& row : rows_of(status)) {
       Folder* folder = add_folder(row);
       if (folder == nullptr) continue;
@@ -142,13 +145,13 @@ class DovecotStore : public MailStore {
       folder->stamp = folder_stamp([&](auto name) { return whole_number(text_of(row, name)).value_or(0); });
     }
     // A folder that has no status is listed all the same, so that entries() can say what is wrong with it.
-    if (status.complaint) {
+    if (!status.succeeded) {
       for (const auto& row :
            rows_of(ask({"-f", "json", "mailbox", "list", "-F", "-", "--", "*", "*"}, users))) {
         if (folders_.contains(text_of(row, "username"))) add_folder(row);
       }
     }
-    return status.complaint;
+    return status;
   }
 
   Folder* add_folder(const boost::json::value& row) {

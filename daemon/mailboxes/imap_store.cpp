@@ -27,6 +27,14 @@ std::size_t bytes_held(const MailStore::Entry& entry) {
   return size;
 }
 
+bool pass_on(Response& response, const UidReceiver& take) {
+  const imap::Value* uid = imap::fetched(response, "UID");
+  imap::Value* body = imap::fetched(response, "BODY[]<0>");
+  // NIL, or nothing, is what is left of a message that another client has just expunged.
+  if (uid == nullptr || body == nullptr || body->text.empty() || body->text == "NIL") return false;
+  return take(whole_number(uid->text).value_or(0), {std::move(body->text), std::move(body->start)});
+}
+
 // Servers close sessions that were idle or have lasted long.
 template <typename Work>
 auto with_second_try(const Work& work) {
@@ -80,16 +88,9 @@ class ImapStore : public MailStore {
              const Receiver& receive) override {
     fetch_by_uid(keys, receive, [&](const std::string& set, const UidReceiver& take) {
       examine(folder);
-      const auto refusal = run(
-          fmt::format("UID FETCH {} (UID BODY.PEEK[]<0.{}>)", set, limits::message_size),
-          [&](Response& response) {
-            const imap::Value* uid = imap::fetched(response, "UID");
-            imap::Value* body = imap::fetched(response, "BODY[]<0>");
-            // NIL, or nothing, is what is left of a message that another client has just
-            // expunged.
-            return uid != nullptr && body != nullptr && !body->text.empty() && body->text != "NIL" &&
-                   take(whole_number(uid->text).value_or(0), {std::move(body->text), std::move(body->start)});
-          });
+      const std::string command =
+          fmt::format("UID FETCH {} (UID BODY.PEEK[]<0.{}>)", set, limits::message_size);
+      const auto refusal = run(command, [&](Response& response) { return pass_on(response, take); });
       if (refusal) throw BrokenOff(*refusal);
     });
   }

@@ -83,12 +83,18 @@ int Program::wait() {
 std::optional<std::string> Program::finish() {
   const int status = wait();
   if (status == 0) return std::nullopt;
+  if (std::string text = complaint(); !text.empty()) return text;
+  return WIFEXITED(status) ? fmt::format("exit code {}", WEXITSTATUS(status))
+                           : fmt::format("signal {}", WTERMSIG(status));
+}
+
+std::string Program::complaint() const {
   std::string text;
   complaints_.seek(0);
   complaints_.read(text, longest_complaint);
-  if (!text.empty()) return ascii::printable(fmt::to_string(fmt::join(lines_of(text), "; ")));
-  return WIFEXITED(status) ? fmt::format("exit code {}", WEXITSTATUS(status))
-                           : fmt::format("signal {}", WTERMSIG(status));
+  auto lines = lines_of(text);
+  lines.erase(std::ranges::unique(lines).begin(), lines.end());
+  return ascii::printable(fmt::to_string(fmt::join(lines, "; ")));
 }
 
 }  // namespace junkd

@@ -22,9 +22,11 @@ class Program {
 
   [[nodiscard]] const File& output() const { return *output_; }
 
-  // Stops reading and waits for its end. Nothing if it succeeded, or else the start of what it complained
-  // of, on one printable line.
+  // Stops reading and waits for its end. Nothing if it succeeded, or else its complaint or how it ended.
   std::optional<std::string> finish();
+
+  // Once it is finished: the start of its standard error, on one printable line.
+  [[nodiscard]] std::string complaint() const;
 
  private:
   int wait();

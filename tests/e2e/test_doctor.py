@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import pytest
 
+from rigs.clock import clock_ahead
 from rigs.dovecot import MAIL_ACCOUNT, Dovecot
 from rigs.junkd import Daemon
 from rigs.machine import port_of
@@ -28,10 +29,10 @@ class Site:
         for file in self.postfix.etc.iterdir():
             os.utime(file, (1e9, 1e9))
 
-    def findings(self, kind, subject=""):
+    def findings(self, kind, subject="", env={}):
         """Each with its cure."""
         result = self.junkd.run("doctor", "--dovecot-config", self.dovecot.config, check=False,
-                                env={"MAIL_CONFIG": str(self.postfix.etc)})
+                                env={"MAIL_CONFIG": str(self.postfix.etc)} | env)
         report = result.stdout.decode()
         assert result.returncode == (os.EX_CONFIG if "MISTAKE" in report else os.EX_OK), result
         return re.findall(rf"^{kind} .*{subject}.*(?:\n +cure: .+)?", report, re.MULTILINE)
@@ -190,3 +191,19 @@ def test_alias_tables_that_junkd_does_not_know(site, scratch):
     first, second = site.findings("note", "alias")
     assert "needs a target" in first and "mysql:" in second and "alias_files = " not in first + second
     assert site.mistakes() == []
+
+
+@pytest.mark.unsanitized
+def test_whether_anything_keeps_learning_from_mailboxes(site, scratch, mail):
+    note, = site.findings("note", "from mailboxes")
+    assert "cure: systemctl enable --now junkd-train.timer" in note
+
+    maildir = write_maildir(scratch / "ann", [])
+    write_maildir(maildir / ".Junk", [mail.spam()])
+    site.junkd.run("train", "--mailboxes", maildir)
+    assert site.findings("ok", "from mailboxes 0 hours ago") and not site.findings("note", "from mailboxes")
+    assert site.findings("note", "from mailboxes for 9 days", clock_ahead(9))
+
+    site.junkd.configure(follow_maildirs=[maildir])
+    site.junkd.restart()
+    assert site.findings("ok", "follow_maildirs keeps learning", clock_ahead(9))

@@ -2,11 +2,13 @@
 
 import json
 import re
+import shutil
 import subprocess
 from contextlib import contextmanager
 
 import pytest
 
+from rigs.dovecot import Dovecot
 from rigs.junkd import BINARY
 from rigs.machine import PATIENCE, REPOSITORY, accepts, private_network, wait_for
 from rigs.made_up_mail import header_values, write_maildir
@@ -55,11 +57,42 @@ def assert_filters(postfix, mail):
     assert header_values(postfix.deliver(mail.ham()), "X-Spam-Flag") == ["NO"]
 
 
+def readme_steps():
+    first_screen = (REPOSITORY / "README.md").read_text().split("\n## ")[1]
+    return re.findall(r"(?m)^    (\./dev run|build/junkd train.*|postconf.*)", first_screen)
+
+
+def test_the_readme_leads_from_an_empty_junkd_and_a_lived_in_dovecot_to_tagged_mail(machine, scratch, mail):
+    (scratch / "build").mkdir()
+    shutil.copy(BINARY, scratch / "build" / "junkd")  # the test of a clone covers how `./dev run` builds it
+    _, train, point_postfix = readme_steps()
+    users = [f"{name}@example.test" for name in ("ann", "bob", "cid")]
+    with (Dovecot(scratch, users=users, driver="mdbox", features=["lz4"]) as dovecot,
+          Postfix(scratch, lmtp_port=dovecot.lmtp_port) as postfix,
+          serving(machine.start(f"exec {scratch}/build/junkd serve"))):
+        for user in users:
+            with dovecot.login(user) as mailbox:
+                mailbox.live_in(mail, 25)
+        machine.run(f"ln -sf {dovecot.config} /etc/dovecot/dovecot.conf; cd {scratch}; {train}")
+        machine.run(f"export MAIL_CONFIG={postfix.etc}; {point_postfix}")
+        status = json.loads(machine.run(f"{scratch}/build/junkd status --json"))
+        assert (status["spam_lessons"], status["ham_lessons"]) == (75, 225)
+
+        for message, flag in (mail.spam(), "YES"), (mail.ham(), "NO"):
+            postfix.send(message, users[:1])
+            query = "header", "Message-ID", header_values(message, "Message-ID")[0]
+            found = wait_for(lambda: dovecot.doveadm("fetch", "-u", users[0], "hdr.x-spam-flag", *query),
+                             "the delivery")
+            assert found.split() == ["hdr.x-spam-flag:", flag]
+
+
 def test_the_package_trains_filters_and_keeps_the_model_when_removed(deb, machine, scratch, home, mail):
     machine.run(f"dpkg -i {deb}")
     machine.run("test -L /etc/systemd/system/sockets.target.wants/junkd.socket")
     machine.run("systemd-analyze verify --recursive-errors=no /usr/lib/systemd/system/junkd*")
-    machine.run(f"junkd train --ham {home}/Maildir --spam {home}/Maildir/.Junk")
+    machine.run("systemd-analyze security --offline=true --threshold=40 junkd-train.service")
+    machine.run("test ! -e /etc/systemd/system/timers.target.wants/junkd-train.timer")
+    machine.run(f"junkd train --mailboxes {home}")
     assert machine.run("find /var/lib/junkd ! -user junkd") == ""
 
     command = machine.run("sed -n 's/^ExecStart=//p' /usr/lib/systemd/system/junkd.service")
@@ -102,11 +135,10 @@ def test_a_clone_runs_trains_and_filters_by_the_steps_in_the_readme(machine, scr
     flags = re.findall(r"^JUNKD_WERROR.*", (BINARY.parent / "CMakeCache.txt").read_text(), re.MULTILINE)
     machine.run(f"cmake -S {clone} -B {clone}/build -G Ninja -D{flags[0]}")
 
-    first_screen = (clone / "README.md").read_text().split("\n## ")[1].replace("~alice", str(home))
-    steps = re.findall(r"(?m)^    (\./dev run|build/junkd train.*|postconf.*)", first_screen)
-    run, train, point_postfix = steps
+    run, train, point_postfix = readme_steps()
     with serving(machine.start(f"cd {clone}; exec {run} >{output}"), 1800), Postfix(scratch) as postfix:
-        machine.run(f"cd {clone}; {train}; export MAIL_CONFIG={postfix.etc}; {point_postfix}")
+        machine.run(f"cd {clone}; {train.replace(' dovecot ', f' {home} ')}")
+        machine.run(f"export MAIL_CONFIG={postfix.etc}; {point_postfix}")
         assert_filters(postfix, mail)
 
         # What `./dev run` prints says the same as the README.

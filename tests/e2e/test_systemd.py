@@ -1,5 +1,6 @@
 """The packaged daemon under a real systemd, with its sandbox."""
 
+import json
 import os
 import subprocess
 import threading
@@ -8,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from rigs.dovecot import PASSWORD, Dovecot
 from rigs.machine import PATIENCE, accepts, connect, private_network, wait_for
 from rigs.made_up_mail import MailMaker, header_values
 from rigs.milter_client import scan
@@ -30,8 +32,8 @@ def deb(module_scratch):
 
 
 @pytest.fixture
-def host(scratch, deb, trained_state):
-    with private_network(), Systemd(scratch) as systemd:
+def host(deb, trained_state):
+    with private_network(), Systemd() as systemd:
         subprocess.run(["cp", "-r", trained_state, systemd.root / "var/lib/junkd"], check=True)
         systemd.run("chmod 711 /var/lib/junkd")
         systemd.install(deb)
@@ -211,3 +213,42 @@ def test_twenty_restarts_under_load_lose_no_message(host, scratch):
         copies = [path.read_bytes() for path in postfix.delivered()]
     flags = {header_values(copy, "Message-ID")[0]: header_values(copy, "X-Spam-Flag") for copy in copies}
     assert flags == sent
+
+
+def test_the_timer_learns_from_each_source_inside_its_sandbox(host, deb, mail):
+    def lessons():
+        return len(json.loads(host.run("junkd lessons --mailboxes --json"))["batches"])
+
+    def doctor():
+        return host.run("junkd doctor || true")
+
+    with Dovecot(host.shared, system=host, users=["ann", "bob"], driver="mdbox",
+                 features=["tls"]) as dovecot:
+        host.run(f"ln -sf {dovecot.config} /etc/dovecot/dovecot.conf")
+        with dovecot.login("ann") as ann:
+            ann.live_in(mail, 2)
+        assert "nothing learns from mailboxes" in doctor()
+
+        host.run("systemctl enable --now junkd-train.timer")
+        host.install(deb)
+        assert "junkd-train.timer keeps learning" in doctor()
+        host.override("junkd-train.timer", "[Timer]\nOnActiveSec=0\nRandomizedDelaySec=0\nAccuracySec=1ms\n")
+        host.run("systemctl restart junkd-train.timer")
+        wait_for(lambda: host.show("junkd-train", "ExecMainExitTimestampMonotonic") != "0", "the timer")
+        assert host.show("junkd-train", "Result") == "success" and lessons() == 1
+
+        with dovecot.login("bob") as bob:
+            bob.live_in(mail, 2)
+        host.run("cat >/etc/default/junkd-train", stdin=(
+            f'MAILBOXES="imaps://bob@127.0.0.1:{dovecot.imaps_port} --ca-file {dovecot.certificate} '
+            '--password-file /etc/junkd/imap-password"\n').encode())
+        host.run("! systemctl start junkd-train")
+        assert "MISTAKE  the last run of junkd-train.service failed" in doctor()
+        host.run("install -m 600 /dev/stdin /etc/junkd/imap-password", stdin=PASSWORD.encode())
+        host.run("systemctl stop junkd.socket junkd-control.socket junkd; systemctl start junkd-train")
+        assert lessons() == 2 and "junkd-train.service failed" not in doctor()
+    assert host.run("find /var/lib/junkd ! -user junkd") == ""
+
+    host.run("dpkg --purge junkd")
+    assert host.show("junkd-train.timer", "ActiveState") == "inactive"
+    assert host.run("find /etc/systemd -name junkd-train.timer") == ""

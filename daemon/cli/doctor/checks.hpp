@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,10 @@ struct Findings {
 
 // The database, readiness, feedback and the cluster.
 void check_status(const Status& status, Time now, Findings& findings);
+
+// Whether anything goes on learning from mailboxes. `last_lesson` is the latest that came from one.
+void check_continued_learning(const Settings& settings, std::optional<Time> last_lesson, Time now,
+                              Findings& findings);
 
 // Who owns the state's files and may read them, and whether spooled feedback is stuck.
 void check_state(const Settings& settings, Findings& findings);

@@ -27,8 +27,11 @@ void check_daemon(Settings& settings, Findings& findings) {
         "no daemon runs on " + settings.state.string(),
         "systemctl start junkd, or `junkd serve`; if it uses another state, name that with --state");
   }
-  const auto now = std::chrono::floor<std::chrono::microseconds>(std::chrono::system_clock::now());
+  const Time now = time_now();
   doctor::check_status(client.status(), now, findings);
+  const auto latest = client.lessons({.mailboxes = true}, 1).batches;
+  doctor::check_continued_learning(
+      settings, latest.empty() ? std::nullopt : std::optional(latest.front().taught_at), now, findings);
 }
 
 void print(const Finding& finding) {

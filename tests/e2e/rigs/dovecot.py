@@ -6,14 +6,16 @@ import re
 import shlex
 import shutil
 import smtplib
+import socket
 import subprocess
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
 from rigs.debian13 import Debian13
 from rigs.junkd import BINARY, Junkd, environment
 from rigs.machine import PATIENCE, REPOSITORY, accepts, free_port, needs_root, wait_for
-from rigs.made_up_mail import crlf, header_values
+from rigs.made_up_mail import MailMaker, crlf, header_values
 from rigs.mail_server import SENDER
 
 MAIL_ACCOUNT = "nobody"
@@ -25,6 +27,7 @@ state_dir = {folder}/state
 log_path = {folder}/dovecot.log
 protocols = imap lmtp
 listen = 127.0.0.1
+mail_fsync = never
 sendmail_path = /bin/false
 postmaster_address = postmaster@example.test
 service imap-login {{
@@ -220,6 +223,9 @@ class Dovecot:
         output = self._start(script, stdout=subprocess.PIPE).communicate(timeout=PATIENCE)[0]
         return output.decode()
 
+    def doveadm(self, *arguments: str) -> str:
+        return self.run(f"doveadm -c {self.config} {shlex.join(arguments)}")
+
     def deliver(self, message: bytes, user: str) -> None:
         with smtplib.LMTP("127.0.0.1", self.lmtp_port, "client.example", timeout=PATIENCE) as client:
             client.sendmail(SENDER, [user], crlf(message))
@@ -264,16 +270,31 @@ class Mailbox:
 
     def __init__(self, port: int, user: str, password: str = PASSWORD) -> None:
         self.imap = imaplib.IMAP4("127.0.0.1", port, PATIENCE)
-        self.imap.login(user, password)
+        # imaplib sends a message's last line end by itself, which would wait for an acknowledgement.
+        self.imap.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self.imap.login(quoted(user), password)
 
     def folder_of(self, message: bytes, junk: str = "Junk") -> str:
         """Waits until the message is in INBOX or Junk, and says which."""
         return wait_for(lambda: next((name for name in ("INBOX", junk) if self._find(message, name)), None),
                         "a delivery")
 
-    def append(self, message: bytes, folder: str) -> None:
+    def append(self, message: bytes, folder: str, flags: str = r"\Seen", days_ago: int = 0) -> None:
         self.imap.create(quoted(folder))
-        assert self.imap.append(quoted(folder), r"(\Seen)", "", crlf(message))[0] == "OK"
+        arrived = imaplib.Time2Internaldate(time.time() - days_ago * 86400)
+        assert self.imap.append(quoted(folder), f"({flags})", arrived, crlf(message))[0] == "OK"
+
+    def live_in(self, mail: MailMaker, each: int, prefix: str = "") -> tuple[int, int]:
+        """Leaves what weeks of use do. Returns how much of it is sure to be spam, and to be good."""
+        for make, folder, flags in [(mail.ham, "INBOX", r"\Seen"), (mail.ham, "INBOX", r"\Seen \Answered"),
+                                    (mail.ham, prefix + "Attic", r"\Seen"),
+                                    (mail.spam, prefix + "Junk", r"\Seen"),
+                                    (mail.spam, "INBOX", ""), (mail.spam, "INBOX", r"\Seen \Deleted"),
+                                    (mail.spam, prefix + "Bin", r"\Seen"),
+                                    (mail.ham, prefix + "Drafts", r"\Seen \Draft")]:
+            for number in range(each):
+                self.append(make(), folder, flags, days_ago=5 + number % 20)
+        return each, 3 * each
 
     def move(self, message: bytes, source: str, target: str, command: str = "MOVE") -> None:
         self.imap.create(quoted(target))

@@ -2,13 +2,15 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
+import tempfile
 from pathlib import Path
 
 from rigs.debian13 import Debian13
 from rigs.junkd import BINARY
-from rigs.machine import PATIENCE, wait_for
+from rigs.machine import PATIENCE, needs_root, wait_for
 
 # systemd takes charge of the whole tree of control groups that it sees, so it is shown only a new branch.
 # The rights that would reach past the namespaces, to the clock and the kernel, are withheld.
@@ -35,11 +37,18 @@ def build_package(folder: Path) -> Path:
 
 
 class Systemd(Debian13):
-    """Booted on return. It mounts a /tmp of its own, which hides `folder`. Call private_network() first."""
+    """Booted on return. Call private_network() first.
 
-    def __init__(self, folder: Path) -> None:
-        self._name = folder.name
-        super().__init__(folder, BOOT.format(name=self._name), "--uts", "--ipc", "--cgroup")
+    It and its units mount a /tmp of their own, so it makes a folder elsewhere, `shared`, that has the same path
+    inside and outside.
+    """
+
+    def __init__(self) -> None:
+        needs_root("systemd")
+        self.shared = Path(tempfile.mkdtemp(prefix="junkd-", dir="/var/cache"))
+        self.shared.chmod(0o755)
+        self._name = self.shared.name
+        super().__init__(self.shared, BOOT.format(name=self._name), "--uts", "--ipc", "--cgroup")
         wait_for((self.root / "run/systemd/private").exists, "systemd to start")
         self.run("systemctl is-system-running --wait || true")
 
@@ -72,3 +81,4 @@ class Systemd(Debian13):
             os.kill(self.pid, signal.SIGKILL)
             self._holder.communicate(timeout=PATIENCE)
             subprocess.check_call(["unshare", "--mount", "sh", "-ec", REMOVE_BRANCH.format(name=self._name)])
+            shutil.rmtree(self.shared)
