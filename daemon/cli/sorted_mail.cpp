@@ -12,6 +12,7 @@ namespace {
 
 FoundMail labelled_mail(const Arguments& arguments) {
   std::vector<MailPath> paths;
+  paths.reserve(arguments.ham.size() + arguments.spam.size());
   for (const std::string& path : arguments.ham) paths.push_back({path, Label::ham});
   for (const std::string& path : arguments.spam) paths.push_back({path, Label::spam});
   return paths.empty() || !arguments.index.empty() ? named_mail(arguments) : find_sorted_mail(paths);

@@ -53,13 +53,13 @@ std::vector<StoredMessage> MailFiles::messages_in(const File& file, StoredMessag
   whole.deleted = unpacked.is_deleted_emlx();
 
   const Name name = kind_of_name(whole.path);
-  const bool guessing = form == Form::message && name == Name::other && may_guess_;
+  const bool guessing = form == Form::message && name == Name::other && splitting_ == Splitting::eager;
   const bool may_hold_several = form == Form::message
                                     ? whole.problem.empty() && (guessing || name == Name::of_mbox)
                                     : whole.named || name != Name::in_maildir;
   if (!may_hold_several) return {whole};
 
-  MboxScanner scanner(form);
+  MboxScanner scanner(form == Form::mbox && splitting_ == Splitting::wary ? Form::message : form);
   for (auto piece = unpacked.next(); !piece.empty(); piece = unpacked.next()) scanner.feed(piece);
   const auto spans = scanner.messages();
   // Mail that quotes one message with its envelope line is likelier than a cut mbox of two.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -11,8 +12,13 @@ namespace junkd {
 // Finds the messages in one file after another. Any thread may call it.
 class MailFiles {
  public:
-  // `may_guess`: whether a file that starts as a message does, and whose name says nothing, can be an mbox.
-  explicit MailFiles(bool may_guess) : may_guess_(may_guess) {}
+  enum class Splitting : std::uint8_t {
+    wary,  // one message is expected, perhaps from a mail server that writes a "From " line and escapes none
+    usual,
+    eager,  // a file that starts as a message does, and whose name says nothing, may be guessed to be an mbox
+  };
+
+  explicit MailFiles(Splitting splitting) : splitting_(splitting) {}
 
   // At least one, each made from `whole`. A compressed mbox is unpacked into a nameless file in $TMPDIR or
   // /var/tmp. Throws Error, which is cannot_create if that fails.
@@ -21,7 +27,7 @@ class MailFiles {
  private:
   void unpack(const File& file, StoredMessage& whole);
 
-  bool may_guess_;
+  Splitting splitting_;
   std::mutex mutex_;
   std::shared_ptr<const File> unpacked_;  // one for all, since an archive may have thousands
   std::size_t unpacked_size_ = 0;

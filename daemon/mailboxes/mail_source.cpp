@@ -160,7 +160,7 @@ class Search {
   bool sorted_;
   std::vector<std::string> real_;             // of each path, if sorted
   std::map<std::string, std::size_t> named_;  // which of the paths speaks for a real one
-  MailFiles files_{sorted_};
+  MailFiles files_{sorted_ ? MailFiles::Splitting::eager : MailFiles::Splitting::usual};
 };
 
 }  // namespace
@@ -193,9 +193,10 @@ std::vector<MailPath> read_index(const fs::path& index) {
 std::variant<std::string, FoundMail> read_standard_input(Extent extent) {
   const File input = standard_input();
   UnpackedFile pipe(input);
-  if (MboxScanner::form_of(pipe.start()) == MboxScanner::Form::message) return read_message(pipe, extent);
+  if (extent == Extent::whole || MboxScanner::form_of(pipe.start()) == MboxScanner::Form::message)
+    return read_message(pipe, extent);
   const StoredMessage whole{.path = "-", .named = true, .copy = copy_in_memory(pipe)};
-  return FoundMail{MailFiles(false).messages_in(*whole.copy, whole)};
+  return FoundMail{MailFiles(MailFiles::Splitting::wary).messages_in(*whole.copy, whole)};
 }
 
 std::string read_one_from_standard_input() { return read_message(standard_input(), Extent::what_is_read); }

@@ -32,7 +32,7 @@ FoundMail find_sorted_mail(const std::vector<MailPath>& paths);
 // The lines "spam|ham PATH" of an index. Throws Error naming the line.
 std::vector<MailPath> read_index(const std::filesystem::path& index);
 
-// One message, unless its first line shows an mbox or doveadm's output.
+// One message, unless its first line shows an mbox or doveadm's output. Read `whole`, it is always one.
 std::variant<std::string, FoundMail> read_standard_input(Extent extent);
 
 // All of it as one message, whatever it holds.

@@ -104,6 +104,8 @@ def test_each_form_of_a_mailbox_gives_the_same_lessons(junkd, scratch, spam, sto
 def test_feedback_is_split_by_its_first_line_and_never_by_what_it_quotes(junkd, scratch, spam):
     assert junkd.learn("forget", b"text:\n" + spam[0]).startswith("forgotten")
     assert junkd.learn("spam", mbox(spam)).count("as spam") == 3
+    patch = ENVELOPE + b"Subject: Patch\n\nFrom 5e1f Mon Sep 17 00:00:00 2001\nFrom: pat@example.org\n"
+    assert junkd.learn("ham", patch).count("as ham") == 1
     quoting = b"Subject: Look\n\n" + mbox(spam)
     assert junkd.learn("ham", quoting).count("as ham") == 1
     (scratch / "upload").write_bytes(quoting)
