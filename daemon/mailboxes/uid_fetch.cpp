@@ -21,7 +21,7 @@ std::pair<std::string, std::uint64_t> first_set(const Positions& wanted) {
   std::uint64_t last = 0;
   for (auto next = wanted.begin(); next != wanted.end() && set.size() < longest_set;) {
     const std::uint64_t first = last = next->first;
-    while (++next != wanted.end() && next->first == last + 1) ++last;
+    for (++next; next != wanted.end() && next->first == last + 1; ++next) ++last;
     set += first == last ? fmt::format(",{}", first) : fmt::format(",{}:{}", first, last);
   }
   return {set.substr(1), last};

@@ -97,6 +97,7 @@ def start(scratch, system):
 
 @on_both_versions
 @pytest.mark.parametrize("driver, features", [("maildir", []), ("sdbox", []), ("mdbox", []),
+                                              ("mbox", []),
                                               ("mdbox", ["lz4"]), ("sdbox", ["mail_crypt"])])
 def test_dovecot_gives_every_user_in_every_format_and_then_only_what_is_new(start, mail, driver, features):
     site = start([ANN, BOB, "unused@example.test"], features, driver=driver)

@@ -57,7 +57,7 @@ def rows(bench: Bench, source: str, user_count: int, count: int) -> Iterator[Row
                                                   env={"CONFIG_FILE": str(dovecot.config)}))
 
         through_server, from_disk = Junkd(bench.folder()), Junkd(bench.folder())
-        title = f"`{source}`, {count:,} messages of {user_count:,} users"
+        title = f"`{source}`, {count:,} messages in {(len(GOOD_FOLDERS) + 1) * user_count:,} folders"
         for run, runs in ("first run", 1), ("unchanged", bench.runs):
             ours, disk = bench.medians(lambda: seconds(through_server, *arguments),
                                        lambda: seconds(from_disk, dovecot.homes), runs=runs)

@@ -39,8 +39,8 @@ def build_package(folder: Path) -> Path:
 class Systemd(Debian13):
     """Booted on return. Call private_network() first.
 
-    It and its units mount a /tmp of their own, so it makes a folder elsewhere, `shared`, that has the same path
-    inside and outside.
+    It and its units mount a /tmp of their own, so it makes a folder elsewhere, `shared`, that has the same
+    path inside and outside.
     """
 
     def __init__(self) -> None:
