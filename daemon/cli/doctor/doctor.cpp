@@ -28,7 +28,9 @@ void check_daemon(Settings& settings, Findings& findings) {
         "systemctl start junkd, or `junkd serve`; if it uses another state, name that with --state");
   }
   const Time now = time_now();
-  doctor::check_status(client.status(), now, findings);
+  const Status status = client.status();
+  doctor::check_status(status, now, findings);
+  if (!status.problem.empty()) return;
   const auto latest = client.lessons({.mailboxes = true}, 1).batches;
   doctor::check_continued_learning(
       settings, latest.empty() ? std::nullopt : std::optional(latest.front().taught_at), now, findings);
