@@ -90,7 +90,6 @@ def test_the_package_trains_filters_and_keeps_the_model_when_removed(deb, machin
     machine.run(f"dpkg -i {deb}")
     machine.run("test -L /etc/systemd/system/sockets.target.wants/junkd.socket")
     machine.run("systemd-analyze verify --recursive-errors=no /usr/lib/systemd/system/junkd*")
-    machine.run("systemd-analyze security --offline=true --threshold=40 junkd-train.service")
     machine.run("test ! -e /etc/systemd/system/timers.target.wants/junkd-train.timer")
     machine.run(f"junkd train --mailboxes {home}")
     assert machine.run("find /var/lib/junkd ! -user junkd") == ""

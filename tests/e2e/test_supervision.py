@@ -102,13 +102,17 @@ def test_mail_flows_untagged_while_the_daemon_is_dead(daemon, scratch, mail):
 @pytest.mark.unsanitized
 def test_the_units_are_valid_and_hardened(scratch):
     units = []
-    for unit in *REPOSITORY.glob("systemd/*.service"), *REPOSITORY.glob("systemd/*.socket"):
+    for unit in REPOSITORY.glob("systemd/junkd*"):
+        if unit.suffix not in (".service", ".socket", ".timer"):
+            continue
         units.append(scratch / unit.name)
         text = unit.read_text().replace("/usr/share/junkd", str(REPOSITORY))
         units[-1].write_text(text.replace("/usr/bin/junkd", str(BINARY)))
     verify = ["systemd-analyze", "verify", "--recursive-errors=no", "--man=no", *units]
     assert subprocess.check_output(verify, stderr=subprocess.STDOUT) == b""
-    subprocess.run(["systemd-analyze", "security", "--offline=true", "--threshold=16", units[0]], check=True)
+    for name, exposure in ("junkd.service", 16), ("junkd-train.service", 30):
+        subprocess.run(["systemd-analyze", "security", "--offline=true", f"--threshold={exposure}",
+                        scratch / name], check=True)
 
     (scratch / "junkd.service.d").mkdir()
     shutil.copy(REPOSITORY / "systemd" / "follow-maildirs.conf", scratch / "junkd.service.d")

@@ -48,10 +48,7 @@ TEST(ImapAddress, RefusesTheRestWithoutRepeatingIt) {
 }
 
 TEST(ImapPassword, IsTheOneLineOfAFileHoweverItWasSaved) {
-  for (const char* text : {"a b#", "a b#\n", "a b#\r\n", "a b#\r",
-                           "\xEF\xBB\xBF"
-                           "a b#\r\n",
-                           "\n \na b#\n\n"})
+  for (const char* text : {"a b#", "a b#\n", "a b#\r\n", "a b#\r", "\uFEFFa b#\r\n", "\n \na b#\n\n"})
     EXPECT_EQ(password_in(text, "file"), "a b#");
   for (const char* text : {"", "\r\n", "ann\nsecret\n"})
     EXPECT_EQ(error_of([&] { password_in(text, "file"); }), "file must hold the password alone, on one line");
@@ -82,7 +79,7 @@ TEST(ImapResponses, EachLimitIsNamed) {
            {"* X (a", "without an end"},
            {"* X \"a\\", "without an end"},
            {"* X a)", "without a start"}}) {
-    EXPECT_THAT(error_of([&line = line] { response_in(line); }), HasSubstr(text));
+    EXPECT_THAT(error_of([&sent = line] { response_in(sent); }), HasSubstr(text));
   }
 }
 
