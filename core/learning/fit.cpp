@@ -69,7 +69,10 @@ class Fitter {
     // Identities are hashes, so this is a shuffle that every host repeats.
     std::ranges::sort(lessons, {}, [](const Lesson* one) { return std::tie(one->key.message, one->key); });
     drop_denied(lessons);
-    for (const Lesson* lesson : lessons) entries_.push_back({lesson});
+    for (const Lesson* lesson : lessons) {
+      entries_.push_back({lesson});
+      if (has_witness(*lesson)) witnesses_.try_emplace(lesson->voice());
+    }
     for (const std::vector<std::size_t>& members : find_campaigns(lessons)) {
       Campaign& campaign = campaigns_.emplace_back();
       for (const std::size_t member : members) campaign.push_back(&entries_[member]);
@@ -127,24 +130,25 @@ class Fitter {
 
   void vet_users() {
     for (const Entry& entry : entries_) {
-      if (is_of_site(fit_, *entry.lesson)) {
-        if (entry.lesson->teaching.is_inferred())
-          witnesses_[entry.lesson->voice()].add(belief_in(entry.lesson->teaching, entry.others));
-        continue;
-      }
+      if (has_witness(*entry.lesson))
+        witnesses_[entry.lesson->voice()].add(entry.lesson->teaching, entry.others);
+      if (is_of_site(fit_, *entry.lesson)) continue;
       const Evidence site = fit_.model->evidence(features_of(entry), site_scope);
       fit_.track_records[entry.lesson->key.voice()].add(belief_in(entry.lesson->teaching, site));
     }
   }
 
-  // A mailbox speaks for the site without a bound on the sum, but otherwise as its user would. Where there is
-  // only one, there is nobody else to protect.
+  // Where there is only one mailbox, there is nobody else to protect.
   double share_of(const Entry& entry, bool seconded) {
     const Lesson& lesson = *entry.lesson;
-    if (!lesson.teaching.is_inferred() || !is_of_site(fit_, lesson) || witnesses_.size() < 2)
+    if (!has_witness(lesson) || witnesses_.size() < 2)
       return site_share(fit_, lesson, entry.others, seconded);
-    if (!seconded && would_junk_good_mail(lesson.teaching, entry.others)) return 0;
-    return witnesses_[lesson.voice()].credit();
+    return witnesses_[lesson.voice()].share_of(!seconded &&
+                                               would_junk_good_mail(lesson.teaching, entry.others));
+  }
+
+  [[nodiscard]] bool has_witness(const Lesson& lesson) const {
+    return lesson.teaching.is_inferred() && is_of_site(fit_, lesson);
   }
 
   // Copies are left out together, so they cannot vouch for each other, and come back one by one, so that
@@ -223,7 +227,7 @@ class Fitter {
   const std::stop_token& stop_;
   std::vector<Entry> entries_;
   std::vector<Campaign> campaigns_;
-  std::map<std::string, TrackRecord> witnesses_;  // by voice, once they are vetted
+  std::map<std::string, WitnessRecord> witnesses_;  // by voice
   const Lesson* loaded_for_ = nullptr;
   std::shared_ptr<const Features> loaded_;
 };

@@ -36,7 +36,8 @@ struct Teaching {
   std::string source;
   std::int64_t batch = 0;
   Time at;
-  std::string witness;  // of training that nobody gave in person: the user whose mailbox shows it
+  std::string witness;      // of training that nobody gave in person: the user whose mailbox shows it
+  bool deliberate = false;  // inferred from an act of theirs, not from their leaving it where it was
 
   [[nodiscard]] bool is_inferred() const { return !witness.empty(); }
 

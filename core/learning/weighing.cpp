@@ -1,5 +1,6 @@
 #include "core/learning/weighing.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace junkd {
@@ -7,6 +8,7 @@ namespace {
 
 // docs/model.md gives the formulas that these belong to.
 constexpr double doubtful_margin = -4.5;
+constexpr double benefit_of_an_act = 2.5;
 constexpr double wanted_margin = 3.8;
 constexpr double least_news = 0.08;
 constexpr double least_weight = 0.01;
@@ -18,7 +20,8 @@ constexpr double most_influence = 100;  // in lessons
 }  // namespace
 
 double belief_in(const Teaching& teaching, const Evidence& others) {
-  return sigmoid(others.margin(teaching.label) - doubtful_margin);
+  return sigmoid(others.margin(teaching.label) - doubtful_margin +
+                 (teaching.deliberate ? benefit_of_an_act : 0));
 }
 
 Weight weight_of(const Teaching& teaching, const Evidence& others, double trust) {
@@ -39,5 +42,15 @@ double TrackRecord::agreement() const {
 double TrackRecord::credit() const { return agreement() * agreement() * agreement(); }
 
 double TrackRecord::influence() const { return credit() * most_influence / (most_influence + believed); }
+
+void WitnessRecord::add(const Teaching& teaching, const Evidence& others) {
+  track_record.add(belief_in({teaching.label}, others));
+  if (would_junk_good_mail(teaching, others)) ++dissents;
+}
+
+double WitnessRecord::share_of(bool dissents_alone) const {
+  if (track_record.lessons == 0) return dissents_alone ? 0 : 1;
+  return track_record.credit() / (dissents_alone ? std::max(dissents, 1.0) : 1);
+}
 
 }  // namespace junkd

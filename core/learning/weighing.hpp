@@ -5,7 +5,9 @@
 // The formulas for how much a lesson counts. Each takes the evidence that the other lessons give it.
 namespace junkd {
 
-// Near 1, unless the others contradict the label. Then it is more likely a mistake than news.
+// Near 1, unless the others contradict the label. Then it is more likely a mistake than news. What a user did
+// is doubted less, or one spam that lies read in an Inbox would outvote all of its kind that are moved to
+// Junk.
 double belief_in(const Teaching& teaching, const Evidence& others);
 
 // `trust` times as much as the message is news: nothing if the others know its kind well.
@@ -33,6 +35,17 @@ struct TrackRecord {
 
   // What each of their lessons is worth to the site: their credit, with a bound on the sum over all of them.
   [[nodiscard]] double influence() const;
+};
+
+// The same for the lessons that are inferred from one user's mailbox. Their sum has no bound, except for
+// those that would junk good mail on that user's word alone. Together they count as one: enough to answer one
+// wrong label, but not a kind of mail that others keep.
+struct WitnessRecord {
+  TrackRecord track_record;
+  double dissents = 0;
+
+  void add(const Teaching& teaching, const Evidence& others);
+  [[nodiscard]] double share_of(bool dissents_alone) const;
 };
 
 }  // namespace junkd

@@ -48,9 +48,9 @@ Finding finding_in_junk(Sign sign, const Tag& tag, std::optional<Verdict> verdic
   const Finding own_verdict{"in Junk by junkd's verdict alone"};
   // Some sites file unsure mail there too.
   if (verdict == Verdict::unsure && sign == Sign::new_in_junk) return own_verdict;
-  if (verdict != Verdict::spam) return {"put in Junk", Label::spam};
+  if (verdict != Verdict::spam) return {"put in Junk", Label::spam, true};
   if (sign == Sign::new_in_junk || !is_looked_at || tag.posterior < sure_posterior) return own_verdict;
-  return {"left in a Junk that is looked at", Label::spam, true};
+  return {.reason = "left in a Junk that is looked at", .label = Label::spam, .needs_time = true};
 }
 
 }  // namespace
@@ -158,25 +158,28 @@ Finding finding_for(Sign sign, const Tag& tag, Time arrived, const Habits& habit
     case Sign::in_doubtful_folder:
       return {"in a folder that may hold spam"};
     case Sign::answered:
-      return {"answered or flagged", Label::ham};
+      return {"answered or flagged", Label::ham, true};
     case Sign::filed:
-      return {"filed", Label::ham};
+      return {"filed", Label::ham, true};
     case Sign::read_in_inbox:
     case Sign::read_elsewhere:
       if (tag.says_spam()) {
         if (sign == Sign::read_in_inbox && sorts && arrived >= habits.junk_filed_since)
-          return {"rescued from Junk", Label::ham, true};
+          return {.reason = "rescued from Junk", .label = Label::ham, .deliberate = true, .needs_time = true};
         return {"read, but tagged as spam"};
       }
       if (verdict == Verdict::unsure) return {"read, but junkd was unsure"};
       if (verdict && !sorts) return {"read by somebody who sorts nothing"};
-      return {"read and kept", Label::ham, verdict.has_value()};
+      return {.reason = "read and kept", .label = Label::ham, .needs_time = verdict.has_value()};
     case Sign::new_in_junk:
     case Sign::in_junk:
       return finding_in_junk(sign, tag, verdict, sorts && arrived - habits_last <= habits.reads_junk_until);
     case Sign::deleted_unread:
       if (verdict == Verdict::unsure && tag.posterior >= 0.5 && sorts)
-        return {"suspect and deleted unread", Label::spam, true};
+        return {.reason = "suspect and deleted unread",
+                .label = Label::spam,
+                .deliberate = true,
+                .needs_time = true};
       return {"deleted"};
     default:
       return {"unread"};

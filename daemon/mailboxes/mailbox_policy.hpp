@@ -69,7 +69,8 @@ struct Habits {
 struct Finding {
   std::string_view reason;  // one of a few, so that they can be counted
   std::optional<Label> label;
-  bool needs_time = false;  // it rests on the user's not doing anything, so is true only after a while
+  bool deliberate = false;  // the user did something with it besides reading
+  bool needs_time = false;  // it leans on junkd's verdict, which the user must have had time to correct
 };
 
 Finding finding_for(Sign sign, const Tag& tag = {}, Time arrived = {}, const Habits& habits = {});

@@ -201,7 +201,8 @@ class MailboxTrainer {
     if (finding.label == Label::ham && is_newsletter_or_shop_mail(message.start)) ++memory.newsletters;
     run_.add(candidate.path.empty() ? fmt::format("{} {} {}", mailbox.user, folder.folder.name, candidate.key)
                                     : candidate.path,
-             {std::move(message.lesson), finding.label, mailbox.user}, label_of(mailbox, folder));
+             {std::move(message.lesson), finding.label, mailbox.user, finding.deliberate},
+             label_of(mailbox, folder));
   }
 
   void keep_notes() {

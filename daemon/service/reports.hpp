@@ -27,6 +27,7 @@ struct TeachRequest {
     std::string message;
     std::optional<Label> label;  // none means forget
     std::string witness;         // of training that is inferred from a mailbox: the login of its user
+    bool deliberate = false;     // and whether an act of theirs shows it
   };
 
   std::vector<Item> items;

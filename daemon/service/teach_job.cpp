@@ -19,7 +19,8 @@ Teaching TeachJob::teaching(std::size_t item, Time at) const {
           .source = request.source,
           .batch = report.batch,
           .at = at,
-          .witness = request.training ? request.items[item].witness : ""};
+          .witness = request.training ? request.items[item].witness : "",
+          .deliberate = request.training && request.items[item].deliberate};
 }
 
 bool TeachJob::awaits_refit() const {

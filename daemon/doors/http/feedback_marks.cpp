@@ -7,8 +7,8 @@ void FeedbackMarks::note(const TeachRequest& request, const TeachReport& report,
   if (request.training || report.failure) return;
   for (std::size_t i = 0; i < report.items.size(); ++i) {
     if (report.items[i].outcome == already_known || report.items[i].outcome == not_known) continue;
-    const auto& [message, label, witness] = request.items[i];
-    const MessageId id = reader_.identify(message);
+    const std::optional<Label> label = request.items[i].label;
+    const MessageId id = reader_.identify(request.items[i].message);
 
     const std::scoped_lock lock(mutex_);
     erase(id);
