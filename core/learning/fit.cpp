@@ -166,13 +166,13 @@ class Fitter {
     const bool seconded = std::ranges::any_of(campaign, [&](const Entry* entry) {
       return entry->lesson->voice() != campaign.front()->lesson->voice();
     });
+    for (Entry* entry : campaign) entry->site_share = share_of(*entry, seconded);
     bool changed = false;
     for (std::size_t i = 0; i < campaign.size() && !is_full(fit_); ++i) {
       const Lesson& lesson = *campaign[i]->lesson;
       const Evidence& others = campaign[i]->others;
       const Evidence now = changed ? fit_.model->evidence(features_of(*campaign[i]), site_scope) : others;
       campaign[i]->copies = campaign.size();
-      campaign[i]->site_share = share_of(*campaign[i], seconded);
       const Weight weight =
           weight_of(lesson.teaching, now, belief_in(lesson.teaching, others) * campaign[i]->site_share);
       if (weight == 0) continue;
@@ -192,7 +192,7 @@ class Fitter {
       if (!is_of_site(fit_, *lesson) || teaching.at <= input_.thinned_until[teaching.label]) continue;
       if (teaching.fair_sample ? fair_count[teaching.label]++ >= most_samples : picked.size() >= most_samples)
         continue;
-      (teaching.fair_sample ? fair : picked).push_back({others, teaching.label, 1 / std::sqrt(copies)});
+      (teaching.fair_sample ? fair : picked).push_back({others, teaching.label, share / std::sqrt(copies)});
     }
     fit_.model->calibrate(Calibration::fit(fair));
     for (const auto& sample : fair) fit_.sorted_mail.push_back(score(sample.label, sample.evidence));

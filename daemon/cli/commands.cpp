@@ -11,8 +11,6 @@ namespace junkd::cli {
 FoundMail named_mail(const Arguments& arguments) {
   std::vector<MailPath> paths =
       arguments.index.empty() ? std::vector<MailPath>{} : read_index(arguments.index);
-  for (const std::string& path : arguments.ham) paths.push_back({path, Label::ham});
-  for (const std::string& path : arguments.spam) paths.push_back({path, Label::spam});
   for (const std::string& path : arguments.paths) paths.push_back({path});
   if (paths.empty())
     throw Error(Fault::usage, "name the mail, with --ham PATH... --spam PATH... or with --index FILE");

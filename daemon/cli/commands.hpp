@@ -48,7 +48,7 @@ struct Arguments {
   std::size_t limit = 20;
 };
 
-// The mail that --index, --ham, --spam and PATH name, in that order.
+// The mail that --index or PATH names.
 FoundMail named_mail(const Arguments& arguments);
 
 // Throws Error unless a daemon listens or the state folder is there. Opening it as a writer would make it.

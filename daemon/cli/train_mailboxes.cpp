@@ -36,7 +36,7 @@ std::string folders_text(const MailboxReport& report) {
   }
   std::string text;
   const auto row = [&](const auto&... cells) {
-    text += ascii::trim(ascii::printable(fmt::format("{:<26} {:<8} {:>6} {:>6}  {}", cells...)), "\n");
+    text += ascii::printable(fmt::format("{:<26} {:<8} {:>6} {:>6}  {}", cells...));
     text.erase(text.find_last_not_of(' ') + 1) += '\n';
   };
   row("FOLDER", "ROLE", "SPAM", "HAM", "PASSED OVER");
@@ -81,9 +81,11 @@ void add_to_json(const MailboxReport& report, json::object& object) {
 MailboxReport learn_through(Client& client, std::span<const std::unique_ptr<MailStore>> stores,
                             const Arguments& arguments) {
   std::optional<Progress> progress;
-  const Pupil pupil{[&](const TeachRequest& request) { return client.teach(request); },
-                    [&](std::int64_t place) { return client.mailbox_notes(place); },
-                    [&](const std::vector<MailboxNotes>& notes) { client.keep(notes); }};
+  const Pupil pupil{
+      [&](const TeachRequest& request) { return client.teach(request); },
+      [&](std::string_view probe) { return client.explain(probe, arguments.user.value_or("")); },
+      [&](std::int64_t place) { return client.mailbox_notes(place); },
+      [&](const std::vector<MailboxNotes>& notes) { client.keep(notes); }};
   // The daemon's settings say which headers it writes, and how much it has room for.
   return learn_from_mailboxes(stores, client.settings(), pupil,
                               {.pattern = {.user = arguments.user.value_or(""), .dry_run = arguments.dry_run},

@@ -50,6 +50,7 @@ Problems train(Service& service, const Settings& settings, const std::stop_token
   for (const std::string& pattern : settings.follow_maildirs)
     std::ranges::move(maildir::expand(pattern), std::back_inserter(locations));
   const Pupil pupil{[&](const TeachRequest& request) { return teach(service, request); },
+                    [&](std::string_view probe) { return service.explain(probe, ""); },
                     [&](std::int64_t place) { return service.mailbox_notes(place); },
                     [&](const std::vector<MailboxNotes>& notes) { service.keep(notes); }};
   Problems problems;

@@ -39,6 +39,7 @@ struct SurveyedFolder {
   MailboxMemory::Folder* memory = nullptr;
   PerLabel<std::vector<Candidate>> candidates;  // by the label that they suggest, newest first
   ReasonCounts passed_over;
+  PerLabel<std::size_t> at_first_turn;  // how many candidates there were
 };
 
 struct SurveyedMailbox {

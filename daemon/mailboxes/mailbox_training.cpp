@@ -13,6 +13,7 @@ namespace junkd {
 namespace {
 
 constexpr std::size_t messages_in_last_turn = 2500;
+constexpr std::size_t messages_worth_a_fetch = 200;   // which may cost a process, or a round trip
 constexpr std::size_t notes_per_request = 4U << 20U;  // in bytes, but for one mailbox
 // Notes are saved this often even if nothing has changed, which shows that they are in use.
 constexpr std::chrono::hours notes_refresh(12);
@@ -72,13 +73,11 @@ class MailboxTrainer {
   // turns, each with the older half of what it has left. Few turns keep the fetches few.
   void teach() {
     cut_down();
-    const PerLabel<std::vector<std::string>> sample{sample_of(Label::ham), sample_of(Label::spam)};
-    report_.marks = find_filter_marks(sample);
-    skips_wrapped_ = mostly_wrapped(sample.spam);
-    for (int turn = static_cast<int>(std::bit_width(candidates_ / messages_in_last_turn)); turn >= 0;
-         --turn) {
+    look_for_marks();
+    const int last = static_cast<int>(std::bit_width(candidates_ / messages_in_last_turn));
+    for (int turn = 0; turn <= last; ++turn) {
       for (SurveyedMailbox& mailbox : mailboxes_) {
-        for (SurveyedFolder& folder : mailbox.folders) take_turn(mailbox, folder, turn == 0);
+        for (SurveyedFolder& folder : mailbox.folders) take_turn(mailbox, folder, turn, last);
       }
     }
     report_.totals = run_.finish();
@@ -123,10 +122,14 @@ class MailboxTrainer {
     candidates_ = std::min(candidates_, room_);
   }
 
+  [[nodiscard]] Tag tag_in(const FetchedMessage& message) const {
+    return tag_of(message.start, settings_.verdict_header, settings_.flag_header);
+  }
+
   // Makes a lesson of the message, and says what it teaches.
   Finding interpret(SurveyedMailbox& mailbox, const Candidate& candidate, FetchedMessage& message) const {
     end_if_stopped();
-    const Tag tag = tag_of(message.start, settings_.verdict_header, settings_.flag_header);
+    const Tag tag = tag_in(message);
     mailbox.memory.habits.observe(candidate.sign, tag, candidate.arrived);
     if (options_.unwrap) {
       LessonBuffer unwrapped(Wrappers::all);
@@ -139,10 +142,24 @@ class MailboxTrainer {
     return finding_for(candidate.sign, tag, candidate.arrived, mailbox.memory.habits);
   }
 
-  std::vector<std::string> sample_of(Label label) {
+  // Mail that junkd has judged came as new mail will, so an earlier filter's marks are sought in the rest.
+  void look_for_marks() {
+    PerLabel<std::vector<std::string>> unjudged;
+    std::vector<std::string> spam;
+    for (const Label label : both_labels) {
+      sample(label, [&](const FetchedMessage& message) {
+        const std::string start = message.lesson.substr(0, limits::message_headers_size);
+        if (!tag_in(message).verdict) unjudged[label].push_back(start);
+        if (label == Label::spam) spam.push_back(start);
+      });
+    }
+    report_.marks = find_filter_marks(unjudged, pupil_.explain);
+    skips_wrapped_ = mostly_wrapped(spam);
+  }
+
+  void sample(Label label, const std::function<void(const FetchedMessage&)>& take) {
     std::size_t all = 0;
     for (const SurveyedMailbox& mailbox : mailboxes_) all += mailbox.candidates(label);
-    std::vector<std::string> sample;
     std::size_t seen = 0;
     for (SurveyedMailbox& mailbox : mailboxes_) {
       for (const SurveyedFolder& folder : mailbox.folders) {
@@ -151,19 +168,27 @@ class MailboxTrainer {
                              [&](const Candidate&) { return seen++ % (all / marks_sample_size + 1) == 0; });
         // What fails here is reported when it is its turn.
         fetch(mailbox, folder, chosen, [&](const Candidate& candidate, FetchedMessage message) {
-          if (interpret(mailbox, candidate, message).label == label)
-            sample.push_back(message.lesson.substr(0, limits::message_headers_size));
+          if (interpret(mailbox, candidate, message).label == label) take(message);
         });
       }
     }
-    return sample;
   }
 
-  void take_turn(SurveyedMailbox& mailbox, SurveyedFolder& folder, bool is_last) {
+  // A folder with little to give saves it up, but only until the last turn but one.
+  void take_turn(SurveyedMailbox& mailbox, SurveyedFolder& folder, int turn, int last) {
+    PerLabel<std::size_t> stay;
+    std::size_t due = 0;
+    for (const Label label : both_labels) {
+      const std::size_t left = folder.candidates[label].size();
+      if (turn == 0) folder.at_first_turn[label] = left;
+      if (turn < last && left > 0) stay[label] = ((folder.at_first_turn[label] - 1) >> (turn + 1)) + 1;
+      due += left - stay[label];
+    }
+    if (due < messages_worth_a_fetch && turn < last - 1) return;
     std::vector<Candidate> chosen;
     for (const Label label : both_labels) {
-      std::vector<Candidate>& left = folder.candidates[label];
-      for (const std::size_t stay = is_last ? 0 : (left.size() + 1) / 2; left.size() > stay; left.pop_back())
+      for (std::vector<Candidate>& left = folder.candidates[label]; left.size() > stay[label];
+           left.pop_back())
         chosen.push_back(std::move(left.back()));
     }
     for (const Candidate& candidate : chosen)

@@ -16,9 +16,10 @@
 
 namespace junkd {
 
-// The Service, or a command's way to it. All three may throw Error.
+// The Service, or a command's way to it. Each member may throw Error.
 struct Pupil {
   TrainingRun::Teacher teach;
+  std::function<Explanation(std::string_view)> explain;
   std::function<std::string(std::int64_t)> mailbox_notes;
   std::function<void(const std::vector<MailboxNotes>&)> keep;
 };

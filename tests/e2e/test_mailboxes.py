@@ -3,6 +3,8 @@
 import gzip
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -195,6 +197,51 @@ def test_undone_lessons_stay_undone_and_a_database_has_the_notes_that_fit_it(dae
     daemon.stop()
     shutil.rmtree(daemon.state)
     assert learnt(daemon, store) == (3, 4)
+
+
+def test_the_next_run_makes_up_for_one_that_broke_off(junkd, store, ann, mail):
+    def change_database(statement):
+        with closing(sqlite3.connect(junkd.state / "junkd.db")) as database:
+            database.execute(statement)
+
+    file_in(ann, [])
+    assert learnt(junkd, store) == (0, 0)
+    template = mail.ham()
+    file_in(ann, [b"Subject: %d\n" % number + template.replace(b"Subject:", b"Keywords:") for number in range(1100)])
+    change_database("CREATE TRIGGER fault BEFORE INSERT ON lessons WHEN (SELECT count(*) FROM lessons) > 1050 "
+                    "BEGIN SELECT raise(FAIL, 'broken'); END")
+    assert b"it is safe to run this again" in junkd.run("train", "--mailboxes", store, check=False).stderr
+    change_database("DROP TRIGGER fault")
+    assert learnt(junkd, store) == (0, 1100 - 1024) and lesson_counts(junkd) == (0, 1100)
+
+
+def test_an_earlier_filters_marks_are_left_out(junkd, store, ann, mail):
+    file_in(ann, some(mail.ham, 110))
+    file_in(ann / ".Junk", [b"X-Gate: stopped\n" + mail.spam() for _ in range(40)])
+    assert "X-Gate" in [mark["header"] for mark in junkd.json("train", "--mailboxes", store)["marks"]]
+    message = mail.ham()
+    assert "x-gate" not in str(junkd.json("explain", stdin=b"X-Gate: stopped\n" + message)).lower()
+
+
+def test_a_dry_run_of_sorted_folders_counts_what_is_new_in_each(junkd, ann, mail):
+    twice = mail.ham()
+    file_in(ann, [twice, twice, mail.ham()])
+    known, *_ = file_in(ann / ".Junk", some(mail.spam, 4))
+    junkd.run("learn", "spam", known)
+    report = junkd.json("train", "--dry-run", "--ham", ann, "--spam", ann / ".Junk")
+    assert report["folders"] == [{"folder": str(ann), "spam": 0, "ham": 2},
+                                 {"folder": str(ann / ".Junk"), "spam": 3, "ham": 0}]
+    assert (report["batch"], report["already_known"], lesson_counts(junkd)) == (None, 2, (1, 0))
+
+
+def test_root_reads_private_mail_into_the_state_of_another_account(junkd, store, ann, mail):
+    file_in(ann, some(mail.ham, 3))
+    junkd.state.mkdir()
+    hand_over(store, "mail")
+    store.chmod(0o700)
+    hand_over(junkd.state, "nobody")
+    assert learnt(junkd, store) == (0, 3)
+    assert {path.owner() for path in junkd.state.iterdir()} == {"nobody"}
 
 
 def test_a_store_far_above_the_limit_gives_the_newest_of_everybody_once(junkd, store, ann, mail):

@@ -44,7 +44,7 @@ TEST(Records, Lesson) {
                 .retirement = Retirement{true, 11, Time(std::chrono::seconds(12))}};
   lesson.describe(sample_features());
   const std::string record = records::encode(lesson);
-  EXPECT_EQ(checksum_of(record), 13092783207187057844U);
+  EXPECT_EQ(checksum_of(record), 3174268442916655823U);
   EXPECT_TRUE(records::decode_lesson(record) == lesson);
 }
 

@@ -10,10 +10,14 @@ class Inferred : public Trained {
     LessonOutcome outcome = LessonOutcome::not_known;
     const std::int64_t batch = new_batch();
     for (const auto& [message, label] : mail) {
-      outcome =
-          learner.teach({"", message.id},
-                        {.label = label, .training = true, .batch = batch, .at = now(), .witness = witness},
-                        message.features);
+      outcome = learner.teach({"", message.id},
+                              {.label = label,
+                               .training = true,
+                               .batch = batch,
+                               .at = now(),
+                               .witness = witness,
+                               .deliberate = label == Label::spam},
+                              message.features);
     }
     finish();
     return outcome;
@@ -71,6 +75,19 @@ TEST_F(Inferred, AMailboxThatIsSortedTheWrongWayRoundDoesNoHarm) {
   for (auto& [message, label] : swapped) label = opposite(label);
   infer(swapped, "mallory");
   EXPECT_EQ(errors(), 0U);
+}
+
+TEST_F(Inferred, WhatOneUserJunksAgainstTheRestCountsAsOneLesson) {
+  infer(mail(50, 50), "ann");
+  SortedMail disliked = mail(40, 0);
+  for (auto& [message, label] : disliked) label = Label::spam;
+  infer(mail(0, 400), "bob");  // for a good record
+  infer(disliked, "bob");
+  Weight sum = 0;
+  for (const auto& [message, label] : disliked) {
+    if (has_weight(message)) sum += ledger.fit().contributions.at({"", message.id}).to_site;
+  }
+  EXPECT_LE(sum, tally_unit);
 }
 
 TEST_F(Inferred, PastHalfOfTheRoomTheyPushOutOnlyEachOther) {
