@@ -78,6 +78,16 @@ void add_to_json(const MailboxReport& report, json::object& object) {
   object["problems"] = std::move(problems);
 }
 
+// The account that owns the mail seldom owns the state.
+Client client_for(const Settings& settings, bool dry_run) {
+  try {
+    return {settings, dry_run ? Service::Role::previewer : Service::Role::writer};
+  } catch (const Error& error) {
+    if (error.fault() != Fault::not_permitted) throw;
+    throw Error(error.fault(), fmt::format("{}; start the daemon, or run this as root", error.what()));
+  }
+}
+
 MailboxReport learn_through(Client& client, std::span<const std::unique_ptr<MailStore>> stores,
                             const Arguments& arguments) {
   std::optional<Progress> progress;
@@ -106,7 +116,7 @@ int train_from_mailboxes(const Arguments& arguments) {
   for (const std::string& source : arguments.mailboxes)
     stores.push_back(open_mail_store(source, arguments.remote));
 
-  Client client(settings, arguments.dry_run ? Service::Role::previewer : Service::Role::writer);
+  Client client = client_for(settings, arguments.dry_run);
   const MailboxReport found = learn_through(client, stores, arguments);
   TrainReport report{found.totals};
   for (const auto& store : stores) std::ranges::copy(store->skipped(), std::back_inserter(report.skipped));

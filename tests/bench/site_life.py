@@ -178,7 +178,7 @@ def main() -> None:
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpora", metavar="CORPUS", nargs="+", type=corpus_argument)
     parser.add_argument("--routines", nargs="+", choices=["reports", "nightly", "mailboxes", "bogofilter"],
-                        default=["reports", "nightly"], help="(reports nightly)")
+                        default=["reports", "nightly", "mailboxes"], help="(all but bogofilter)")
     parser.add_argument("--program", type=Path, default=BUILT)
     for flag, default, meaning in (("--seeds", 5, "runs of each routine, seeded from 1"),
                                    ("--jobs", 2, "runs at a time"),

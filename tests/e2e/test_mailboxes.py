@@ -289,6 +289,7 @@ def test_the_mail_account_can_run_it_and_any_other_teaches_only_itself(trained, 
     file_in(ann, some(mail.ham, 3))
     hand_over(store, "mail")
     trained.configure(mail_accounts=["mail"])
+    assert b"start the daemon" in run_as("mail", trained, "train", "--mailboxes", store, check=False).stderr
     trained.start()
     for account, user in ("nobody", "nobody"), ("mail", ""):
         run_as(account, trained, "train", "--mailboxes", store)
