@@ -51,6 +51,16 @@ Arguments fetch_command(const char* format, const char* fields, const MailStore:
   return command;
 }
 
+Error no_users(const Answer& answer) {
+  const std::string problem =
+      "Dovecot lists no users" + (answer.complaint.empty() ? "" : " (" + answer.complaint + ')');
+  if (!answer.succeeded && ::geteuid() != 0) return {Fault::not_permitted, problem + ". Run this as root"};
+  return {Fault::unavailable,
+          problem +
+              ". `doveadm user '*'` must show them: Dovecot must be running, an SQL or LDAP userdb needs its "
+              "iterate settings, and a static one cannot list. Or name the folder that holds the Maildirs"};
+}
+
 class DovecotStore : public MailStore {
  public:
   explicit DovecotStore(std::string program) : program_(std::move(program)) {
@@ -58,24 +68,11 @@ class DovecotStore : public MailStore {
     const char* file = std::getenv("CONFIG_FILE");
     const Answer settings = ask(file ? Arguments{"-c", file, "config", "-n"} : Arguments{"config", "-n"});
     const Answer listed = settings.succeeded ? ask({"user", "*"}) : settings;
-    if (!listed.succeeded) {
-      const bool is_root = ::geteuid() == 0;
-      throw Error(
-          is_root ? Fault::unavailable : Fault::not_permitted,
-          fmt::format("Dovecot does not list its users ({}). {}", listed.complaint,
-                      is_root ? "`doveadm user '*'` must work: Dovecot must be running, and an SQL or "
-                                "LDAP userdb needs its iterate settings"
-                              : "Run this as root"));
-    }
+    if (!listed.succeeded || listed.output.empty()) throw no_users(listed);
     configured_ = doveconf::folders_in(doveconf::parse(settings.output));
     const auto names = lines_of(listed.output);
     const std::set<std::string_view> distinct(names.begin(), names.end());
     users_.assign(distinct.begin(), distinct.end());
-    if (users_.empty()) {
-      throw Error(Fault::config,
-                  "Dovecot lists no users: `doveadm user '*'` must show them, which a static userdb cannot. "
-                  "Give it one that can, or name the folder that holds the Maildirs");
-    }
   }
 
   std::vector<std::string> users() override { return users_; }

@@ -216,7 +216,7 @@ def test_an_unchanged_store_takes_the_same_few_processes_whatever_its_size(start
 
 @on_both_versions
 def test_a_userdb_that_cannot_list_its_users(start):
-    assert "`doveadm user '*'` must" in start(users=()).failure("dovecot")
+    assert "a static one cannot list" in start(users=()).failure("dovecot", os.EX_UNAVAILABLE)
 
 
 def test_dovecot_that_is_stopped_closed_to_the_caller_or_not_installed(scratch):
