@@ -36,14 +36,12 @@ void for_each_directory(const Directory& directory, const std::function<void(con
 }
 
 bool holds_messages(const Directory& directory) {
-  return std::ranges::any_of(message_directories,
-                             [&](const char* name) { return directory.has_directory(name); }) &&
-         (directory.has_directory("cur") || directory.has_directory("tmp"));
+  return directory.has_directory("cur") || directory.has_directory("new");
 }
 
 // Some layouts have the Inbox beside the other folders. In small letters, it would be a user's name.
 bool is_mailbox(const Directory& directory) {
-  return holds_messages(directory) ||
+  return directory.has_directory("cur") ||
          std::ranges::any_of(std::array{"INBOX", "Inbox", ".INBOX"}, [&](auto name) {
            const auto inbox = directory.has_directory(name) ? directory.enter(name) : std::nullopt;
            return inbox && holds_messages(*inbox);
@@ -131,7 +129,7 @@ class MaildirStore final : public MailStore {
       if (level == 0 || name.starts_with('.') || !is_named_as_folder(name)) return add(location);
       return skip(location, "named like Junk, Trash or Sent, but in no mailbox");
     }
-    if (directory.has_directory("mailboxes") && directory.enter("mailboxes").value().has_directory("INBOX"))
+    if (Directory::open(location.trusted, location.rest / "mailboxes/INBOX/dbox-Mails"))
       return skip(location, "in Dovecot's own format: use --mailboxes dovecot");
     // Hidden folders hold caches and snapshots.
     if (level == deepest_level || (level > 0 && name.starts_with('.'))) return;

@@ -11,9 +11,10 @@ import pytest
 from rigs.accounts import hand_over, run_as
 from rigs.clock import clock_ahead
 from rigs.junkd import Junkd
-from rigs.lessons import lesson_counts
+from rigs.lessons import lesson_counts, wait_for_first_look
 from rigs.machine import wait_for
 from rigs.mail_store import file_in, move, tagged
+from test_mail_files import DELIVERED, OUTSIDE, wrapped
 
 NEWSLETTER = b"List-Unsubscribe: <https://shop.example/leave>\n"
 
@@ -64,7 +65,7 @@ def test_it_takes_what_users_have_sorted_and_changes_nothing(junkd, store, ann, 
     before = snapshot(store)
 
     preview = junkd.json("train", "--mailboxes", store, "--dry-run")
-    assert "Would learn 25 spam and 112 ham." in junkd.run("train", "-n", "--mailboxes", store).stdout.decode()
+    assert b"Would learn 25 spam and 112 ham." in junkd.run("train", "-n", "--mailboxes", store).stdout
     assert not junkd.state.exists()
     report = junkd.json("train", "--mailboxes", store)
     assert report["folders"] == preview["folders"]
@@ -100,6 +101,16 @@ def test_a_folder_of_spam_is_never_taken_for_an_inbox(junkd, store, ann, mail):
     assert (report["ham"], [file["path"] for file in report["skipped"]]) == (0, [str(ann.parent / "spam")])
 
 
+def test_the_special_uses_of_the_machines_dovecot_come_before_names(junkd, scratch, store, ann, mail):
+    (scratch / "dovecot.conf").write_text(
+        "namespace inbox {\n inbox = yes\n mailbox Rusl {\n special_use = \\Junk\n }\n"
+        " mailbox Work {\n special_use = \\Trash\n }\n}\n")
+    file_in(ann, [mail.ham()])
+    file_in(ann / ".Rusl", some(mail.spam, 2))
+    file_in(ann / ".Work", some(mail.spam, 4))
+    assert learnt(junkd, store, env={"CONFIG_FILE": str(scratch / "dovecot.conf")}) == (2, 1)
+
+
 def test_links_of_users_are_not_followed(junkd, scratch, store, ann, mail):
     [secret] = file_in(scratch / "secret", [mail.ham()])
     file_in(ann, [mail.ham()])
@@ -114,7 +125,7 @@ def test_links_of_users_are_not_followed(junkd, scratch, store, ann, mail):
 
 
 def test_what_is_no_store_is_an_error_that_names_the_way(junkd, store):
-    (store / "ann" / "mdbox" / "mailboxes" / "INBOX").mkdir(parents=True)
+    (store / "ann" / "mdbox" / "mailboxes" / "INBOX" / "dbox-Mails").mkdir(parents=True)
     for source, words in (store, b"--mailboxes dovecot"), (store / "nothing", b"is no folder"):
         result = junkd.run("train", "--mailboxes", source, check=False)
         assert result.returncode == 66 and words in result.stderr
@@ -147,7 +158,7 @@ def test_it_warns_of_gaps_until_they_are_filled(junkd, store, ann, mail):
     assert "no message here shows that it is good" in warnings() and "known as Junk" in warnings()
     file_in(ann, [b"List-Post: <mailto:all@lists.example>\n" + NEWSLETTER + mail.ham() for _ in range(20)])
     file_in(ann / ".Junk", [NEWSLETTER + mail.spam() for _ in range(20)])
-    assert b"Warning: the good mail here has no newsletters" in junkd.run("train", "--mailboxes", store).stdout
+    assert b"the good mail here has no newsletters" in junkd.run("train", "--mailboxes", store).stdout
     file_in(ann, [NEWSLETTER + mail.ham() for _ in range(10)])
     assert warnings() == warnings() == ""
 
@@ -175,7 +186,7 @@ def test_doing_nothing_counts_only_after_two_days(junkd, store, ann, mail):
     assert learnt(junkd, store, env=clock_ahead(3)) == (0, 1)
 
 
-def test_undone_lessons_stay_undone_and_a_database_has_the_notes_that_fit_it(daemon, scratch, store, ann, mail):
+def test_undone_lessons_stay_undone_and_each_database_has_its_own_notes(daemon, scratch, store, ann, mail):
     spam, ham = lesson_counts(daemon)
     daemon.run("backup", scratch / "backup")
     file, *_ = file_in(ann, some(mail.ham, 4))
@@ -207,9 +218,9 @@ def test_the_next_run_makes_up_for_one_that_broke_off(junkd, store, ann, mail):
     file_in(ann, [])
     assert learnt(junkd, store) == (0, 0)
     template = mail.ham()
-    file_in(ann, [b"Subject: %d\n" % number + template.replace(b"Subject:", b"Keywords:") for number in range(1100)])
-    change_database("CREATE TRIGGER fault BEFORE INSERT ON lessons WHEN (SELECT count(*) FROM lessons) > 1050 "
-                    "BEGIN SELECT raise(FAIL, 'broken'); END")
+    file_in(ann, [template.replace(b"Subject:", b"Subject: %d" % number) for number in range(1100)])
+    change_database("CREATE TRIGGER fault BEFORE INSERT ON lessons WHEN "
+                    "(SELECT count(*) FROM lessons) > 1050 BEGIN SELECT raise(FAIL, 'broken'); END")
     assert b"it is safe to run this again" in junkd.run("train", "--mailboxes", store, check=False).stderr
     change_database("DROP TRIGGER fault")
     assert learnt(junkd, store) == (0, 1100 - 1024) and lesson_counts(junkd) == (0, 1100)
@@ -221,6 +232,15 @@ def test_an_earlier_filters_marks_are_left_out(junkd, store, ann, mail):
     assert "X-Gate" in [mark["header"] for mark in junkd.json("train", "--mailboxes", store)["marks"]]
     message = mail.ham()
     assert "x-gate" not in str(junkd.json("explain", stdin=b"X-Gate: stopped\n" + message)).lower()
+
+
+def test_wrappers_that_a_sender_could_have_made_wait_for_the_admins_word(junkd, store, ann, mail):
+    proven, *unproven = some(mail.spam, 13)
+    file_in(ann, [])
+    file_in(ann / ".Junk", [DELIVERED + wrapped(proven), *(OUTSIDE + wrapped(one) for one in unproven)])
+    assert b"add --unwrap" in junkd.run("train", "--mailboxes", store).stdout
+    assert lesson_counts(junkd) == (1, 0) and learnt(junkd, store, "--unwrap") == (12, 0)
+    assert all(junkd.learn("forget", one).startswith("forgotten") for one in (proven, unproven[0]))
 
 
 def test_a_dry_run_of_sorted_folders_counts_what_is_new_in_each(junkd, ann, mail):
@@ -314,3 +334,15 @@ def test_the_follower_learns_the_same_once_mail_has_settled(trained, store, ann,
     file_in(ann, [mail.ham()])
     trained.restart()
     wait_for(lambda: lesson_counts(trained) == (spam, ham + 1), "only what is new")
+
+
+@pytest.mark.concurrent
+def test_a_compressed_and_wrapped_message_that_is_moved_to_junk_is_a_report(trained, store, ann, mail):
+    spam, ham = lesson_counts(trained)
+    original = mail.novel(like="ham")
+    [file] = file_in(ann, [gzip.compress(DELIVERED + wrapped(original).replace(b"YES", b"NO"))], days=0)
+    trained.configure(follow_maildirs=[store / "*" / "*"])
+    wait_for_first_look(trained.start())
+    move(file, ann / ".Junk")
+    wait_for(lambda: lesson_counts(trained) == (spam + 1, ham), "the report")
+    assert trained.learn("forget", original, "ann@example.test").startswith("forgotten")
