@@ -52,7 +52,7 @@ void compare(SurveyedFolder& surveyed, std::vector<MailStore::Entry> entries,
 std::vector<std::size_t> even_shares(std::vector<std::size_t> wants, std::size_t room) {
   std::vector<std::size_t> order(wants.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](std::size_t i) { return wants[i]; });
+  std::ranges::sort(order, {}, [&](std::size_t i) { return std::pair(wants[i], i); });
   std::size_t left = order.size();
   for (const std::size_t i : order) room -= wants[i] = std::min(wants[i], room / left--);
   return wants;

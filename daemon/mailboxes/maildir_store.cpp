@@ -149,6 +149,7 @@ class MaildirStore final : public MailStore {
 
   std::vector<std::string> users() override {
     std::vector<std::string> names;
+    names.reserve(maildirs_.size());
     for (const auto& [user, maildirs] : maildirs_) names.push_back(user);
     return names;
   }
