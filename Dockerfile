@@ -10,7 +10,7 @@ FROM docker.io/library/debian:bookworm-slim AS junkd
 RUN apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
         ca-certificates libacl1 libarchive13 libcurl4 libfmt9 libgmime-3.0-0 libicu72 libpq5 libpsl5 \
-        libspdlog1.10 libsqlite3-0 libsystemd0 libtomlplusplus3 libxml2 libxxhash0 \
+        libspdlog1.10 libsqlite3-0 libsystemd0 libtomlplusplus3 libxxhash0 \
     && apt-get clean && rm -rf /var/lib/apt/lists/* \
     && groupadd --gid 8895 junkd \
     && useradd --uid 8895 --gid junkd --home-dir /var/lib/junkd --shell /usr/sbin/nologin junkd \

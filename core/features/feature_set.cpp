@@ -10,12 +10,15 @@
 namespace junkd {
 
 void FeatureSet::start(std::uint64_t seed, bool with_names) {
-  static_assert(2 * std::accumulate(field_limits.begin(), field_limits.end(), std::size_t{0}) < slot_count);
+  static_assert(std::accumulate(field_limits.begin(), field_limits.end(), field_count * doubtful_room) <
+                slot_count * 2 / 3);
   seed_ = seed;
   with_names_ = with_names;
   slots_.assign(slot_count, 0);
   sizes_ = {};
-  for (std::size_t field = 0; field < field_count; ++field) hashes_[field].resize(field_limits[field]);
+  limits_ = field_limits;
+  for (std::size_t field = 0; field < field_count; ++field)
+    hashes_[field].resize(field_limits[field] + doubtful_room);
   for (auto& names : names_) names.clear();
 }
 
@@ -29,6 +32,22 @@ NamedFeatures FeatureSet::finish() {
     std::ranges::move(names_[field], std::back_inserter(result.names));
   }
   return result;
+}
+
+void FeatureSet::add_doubtful(std::initializer_list<Field> fields, const std::function<void()>& add_them) {
+  for (const Field field : fields) {
+    const auto index = static_cast<std::size_t>(field);
+    limits_[index] += doubtful_room;
+    hashes_[index][sizes_[index]++] = doubt_mark(index);
+    if (with_names_) names_[index].emplace_back("(perhaps hidden)");
+  }
+  add_them();
+  for (const Field field : fields) {
+    const auto index = static_cast<std::size_t>(field);
+    if (hashes_[index][sizes_[index] - 1] != doubt_mark(index)) continue;
+    --sizes_[index];
+    if (with_names_) names_[index].pop_back();
+  }
 }
 
 void FeatureSet::name_last(const Source& source, std::string_view first, std::string_view second) {

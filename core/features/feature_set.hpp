@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -18,6 +19,9 @@ namespace junkd {
 // The most features that each field takes from one message, in the order of Field.
 constexpr PerField<std::uint32_t> field_limits = {250, 100, 150, 150, 100, 250, 800,
                                                   800, 400, 100, 200, 150, 100, 100};
+
+// Doubtful text may have this many more, so that what is shown cannot crowd it out.
+constexpr std::uint32_t doubtful_room = 80;
 
 // Where tokens come from: a field and, within it, a label such as "from" that keeps them apart from others.
 struct Source {
@@ -58,10 +62,13 @@ class FeatureSet {
     insert(source, XXH3_64bits_withSeed(hashes.data(), sizeof hashes, source.salt), first, second);
   }
 
+  // Puts what `add_them` adds to `fields` after a doubt_mark(). Nothing more may be added to those.
+  void add_doubtful(std::initializer_list<Field> fields, const std::function<void()>& add_them);
+
   [[nodiscard]] bool with_names() const { return with_names_; }
   [[nodiscard]] std::size_t size(Field field) const { return sizes_[static_cast<std::size_t>(field)]; }
   [[nodiscard]] std::size_t room(Field field) const {
-    return field_limits[static_cast<std::size_t>(field)] - size(field);
+    return limits_[static_cast<std::size_t>(field)] - size(field);
   }
 
  private:
@@ -85,7 +92,8 @@ class FeatureSet {
   std::uint64_t seed_ = 0;
   bool with_names_ = false;
   std::vector<Feature> slots_;             // an open-addressed set; 0 is free
-  PerField<std::vector<Feature>> hashes_;  // each as long as its limit
+  PerField<std::vector<Feature>> hashes_;  // each at least as long as its limit
+  PerField<std::uint32_t> limits_{};
   PerField<std::size_t> sizes_{};
   PerField<std::vector<std::string>> names_;
 };

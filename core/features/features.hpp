@@ -45,7 +45,10 @@ constexpr PerField<std::uint8_t> field_versions = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
 // A seeded hash of a token and its field, uniform in all 32 bits.
 using Feature = std::uint32_t;
 
-// The distinct features of one message, field after field.
+// Features from text that the recipient may not see come last in their field, after this one.
+constexpr Feature doubt_mark(std::size_t field) { return ~static_cast<Feature>(field); }
+
+// The distinct features of one message, field after field, each in the order in which it is read.
 struct Features {
   std::vector<Feature> hashes;
   PerField<std::uint32_t> ends{};  // where each field stops in `hashes`

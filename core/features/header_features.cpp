@@ -2,6 +2,7 @@
 
 #include "core/features/tokens.hpp"
 #include "core/identity/delivery_marks.hpp"
+#include "core/mail/bidi.hpp"
 #include "core/mail/header_block.hpp"
 #include "core/mail/text_search.hpp"
 
@@ -124,7 +125,7 @@ class HeaderReading {
   // Tagging gives a message without a subject one, so an empty subject counts as none.
   void read_subject(std::string_view value) {
     const auto decoded = decode_header(value, charset_);
-    const auto subject = without_filter_tags(decoded, options_.subject_tag);
+    const auto subject = in_reading_order(std::string(without_filter_tags(decoded, options_.subject_tag)));
     if (subject.empty()) return;
     read_name("Subject");
     const auto source = features_.source(Field::subject);
@@ -161,11 +162,12 @@ class HeaderReading {
       if (count == addresses_a_header) first_few.remove_suffix(rest.size());
     }
     features_.add(source, "(" + magnitude_of(count) + " addresses)");
-    WordScanner scanner(first_few);
+    const auto shown = in_reading_order(std::string(first_few));
+    WordScanner scanner(shown);
     add_words(features_, scanner, source, nullptr, words_a_header);
     add_disguises(features_, "addresses", scanner.disguises());
     if (lowered_ != "cc" && lowered_ != "sender") {
-      read_spelling(first_few, [](char c) { return is_blank(c) || is_address_punctuation(c); });
+      read_spelling(shown, [](char c) { return is_blank(c) || is_address_punctuation(c); });
     }
   }
 

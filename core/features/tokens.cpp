@@ -9,7 +9,6 @@ namespace {
 
 constexpr std::size_t max_host_size = 100;
 constexpr std::size_t max_shape_size = 40;
-constexpr std::size_t max_path_words = 6;
 
 }  // namespace
 
@@ -51,38 +50,6 @@ void add_host(FeatureSet& features, const Source& source, std::string_view host)
     if (host[at] != '.' && host[at] != ':') continue;
     features.add(source, is_address ? host.substr(0, at + 1) : host.substr(at + 1));
     ++levels;
-  }
-}
-
-void add_link(FeatureSet& features, std::string_view label, std::string_view url) {
-  if (features.room(Field::links) == 0) return;
-  const auto source = features.source(Field::links, label);
-  url = ascii::trim(url);
-  auto rest = url;
-  if (const auto scheme = take_while(rest, is_letter); rest.starts_with(':')) {
-    features.add(source, ascii::lower(scheme.substr(0, max_shape_size)) + ':');
-    if (!rest.starts_with("://") && !ascii::equal_ignoring_case(scheme, "mailto")) return;
-    take_while(rest, [](char c) { return c == ':' || c == '/'; });
-    url = rest;
-  } else if (url.starts_with("//")) {
-    url.remove_prefix(2);
-  }
-  auto host = take_while(url, [](char c) { return c != '/' && c != '?' && c != '#' && c != '\\'; });
-  if (const auto at = host.rfind('@'); at != std::string_view::npos) {
-    features.add(source, "(user name)");
-    host.remove_prefix(at + 1);
-  }
-  if (host.find('%') != std::string_view::npos) features.add(source, "(escaped host)");
-  const auto name = take_until(host, ':');
-  if (!host.empty()) features.add(source, "(port)");
-  if (!name.empty() && is_digit(name.back())) features.add(source, "(numeric host)");
-  add_host(features, source, name);
-
-  const auto path = features.source(Field::links, "path");
-  url = url.substr(0, max_host_size);
-  for (std::size_t i = 0; i < max_path_words && !url.empty(); ++i) {
-    const auto word = take_next(url, is_alphanumeric);
-    if (!word.empty() && word.size() <= 16) features.add(path, word);
   }
 }
 

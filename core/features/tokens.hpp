@@ -19,9 +19,6 @@ void add_disguises(FeatureSet& features, std::string_view place, Disguises disgu
 // A host name with its parent domains, or an IP address with its networks.
 void add_host(FeatureSet& features, const Source& source, std::string_view host);
 
-// A link's scheme, host and the words of its path.
-void add_link(FeatureSet& features, std::string_view label, std::string_view url);
-
 // `text` with each run of digits, small letters or capitals reduced to '9', 'a' or 'A'.
 std::string shape_of(std::string_view text);
 

@@ -2,9 +2,7 @@
 
 #include <gmime/gmime.h>
 
-#include <array>
 #include <iterator>
-#include <map>
 #include <memory>
 #include <mutex>
 
@@ -15,69 +13,13 @@
 namespace junkd {
 namespace {
 
-constexpr std::size_t max_label_size = 40;
-constexpr std::size_t max_open_converters = 64;  // for each thread
-
 template <typename T>
 using Object = std::unique_ptr<T, decltype([](void* object) { g_object_unref(object); })>;
 using GlibText = std::unique_ptr<char, decltype([](char* text) { g_free(text); })>;
 
-// Mail clients read these labels as the supersets that senders really use (WHATWG Encoding, section 4.2).
-std::string_view superset_of(std::string_view label) {
-  constexpr auto supersets = std::to_array<std::pair<std::string_view, std::string_view>>({
-      {"iso-8859-1", "cp1252"},
-      {"latin1", "cp1252"},
-      {"gb2312", "gb18030"},
-      {"gbk", "gb18030"},
-      {"x-gbk", "gb18030"},
-      {"gb_2312-80", "gb18030"},
-      {"euc-kr", "cp949"},
-      {"ks_c_5601-1987", "cp949"},
-      {"shift_jis", "cp932"},
-      {"shift-jis", "cp932"},
-      {"x-sjis", "cp932"},
-      {"x-euc-jp", "euc-jp"},
-      {"iso-2022-jp", "iso-2022-jp-3"},
-      {"tis-620", "cp874"},
-      {"iso-8859-8-i", "iso-8859-8"},
-      {"unicode-1-1-utf-7", "utf-7"},
-      {"us-ascii", "utf-8"},
-      {"ascii", "utf-8"},
-      {"utf8", "utf-8"},
-  });
-  const auto* found = std::ranges::find(supersets, label, [](const auto& pair) { return pair.first; });
-  return found == supersets.end() ? label : found->second;
-}
-
-struct Charset {
-  std::string name = "utf-8";
-  Converter converter;  // none for UTF-8
-};
-
-// Opening a converter loads a shared library, so each thread keeps the ones that it has used.
-const Charset& charset_for(std::string_view label) {
-  thread_local std::map<std::string, Charset> charsets;
-  if (charsets.size() > max_open_converters) charsets.clear();
-  const auto [entry, is_new] = charsets.try_emplace(ascii::lower(label.substr(0, max_label_size)));
-  if (!is_new) return entry->second;
-
-  const std::string name(superset_of(entry->first));
-  const bool is_plain_name =
-      std::ranges::all_of(name, [](char c) { return is_alphanumeric(c) || c == '-' || c == '_'; });
-  if (!name.empty() && is_plain_name && name != "utf-8") {
-    if (Converter converter(name); converter) entry->second = {name, std::move(converter)};
-  }
-  return entry->second;
-}
-
-// Whether the label alone shows that ASCII bytes stand for themselves, as they do not in UTF-7 or ISO 2022.
-bool extends_ascii(std::string_view charset) {
-  return charset.starts_with("iso-8859") || charset.starts_with("windows-125");
-}
-
 // GMime remembers every charset label that it is shown until the process ends, so it is shown only real ones.
 std::string_view real_label(std::string_view label) {
-  return charset_for(ascii::trim(label.substr(0, label.find('*')), "\" ")).name;
+  return known_charset(ascii::trim(label.substr(0, label.find('*')), "\" "));
 }
 
 // RFC 2047 words with real labels. One that never ends is defused: GMime would search for each one's end.
@@ -144,6 +86,7 @@ void read_content_type(std::string_view value, ContentInfo& info) {
 }
 
 void read_disposition(std::string_view value, ContentInfo& info) {
+  info.is_attached = !ascii::starts_with_ignoring_case(trim_blanks(value), "inline");
   if (value.find('=') == std::string_view::npos) return;
   const Object<GMimeContentDisposition> disposition(
       g_mime_content_disposition_parse(nullptr, parameters_for_gmime(value).c_str()));
@@ -164,14 +107,7 @@ TransferEncoding encoding_named(std::string_view value) {
   }
 }
 
-}  // namespace
-
-void start_gmime() {
-  static std::once_flag once;
-  std::call_once(once, g_mime_init);
-}
-
-ContentInfo read_content_info(std::string_view headers) {
+ContentInfo read_content_headers(std::string_view headers) {
   ContentInfo info;
   int types = 0;
   int encodings = 0;
@@ -184,6 +120,29 @@ ContentInfo read_content_info(std::string_view headers) {
     if (is("content-transfer-encoding") && encodings++ == 0) info.encoding = encoding_named(header->value);
   }
   info.repeats_type = types > 1;
+  return info;
+}
+
+}  // namespace
+
+void start_gmime() {
+  static std::once_flag once;
+  std::call_once(once, g_mime_init);
+}
+
+ContentInfo read_content_info(std::string_view headers) {
+  ContentInfo info = read_content_headers(headers);
+  info.named_as_message = ascii::lower(info.file_name).ends_with(".eml");
+  constexpr std::string_view padded_end = "=?=";
+  if (info.file_name.empty() || headers.find(padded_end) == std::string_view::npos) return info;
+
+  // Some versions of GMime drop what follows a padded word, up to a word in another encoding.
+  std::string mended;
+  for (auto at = headers.find(padded_end); at != std::string_view::npos; at = headers.find(padded_end)) {
+    mended.append(headers.substr(0, at + padded_end.size())).append("=?utf-8?q?\?=");
+    headers.remove_prefix(at + padded_end.size());
+  }
+  info.file_name = read_content_headers(mended.append(headers)).file_name;
   return info;
 }
 
@@ -215,40 +174,10 @@ std::string_view undo_transfer_encoding(std::string_view body, TransferEncoding 
   return std::string_view(storage).substr(0, size);
 }
 
-std::string_view to_utf8(std::string_view bytes, std::string_view charset, std::string& storage) {
-  if (!extends_ascii(charset) || !is_ascii(bytes)) {
-    if (const auto& converter = charset_for(charset).converter; converter) {
-      converter.convert(bytes, storage);
-      bytes = storage;
-    }
-  }
-  if (valid_prefix(bytes).size() == bytes.size()) return bytes;
-  return storage = made_valid(bytes);
-}
-
 std::string encode_header(std::string_view text) {
   if (is_ascii(text)) return std::string(text);
   start_gmime();
   return GlibText(g_mime_utils_header_encode_text(nullptr, made_valid(text).c_str(), "UTF-8")).get();
-}
-
-std::string decode_header(std::string_view value, std::string_view charset) {
-  auto line = unfolded(value);
-  std::string storage;
-  if (charset.starts_with("iso-2022") && line.find('\x1B') != std::string::npos) {
-    line = std::string(to_utf8(line, charset, storage));
-  }
-  if (line.find("=?") == std::string::npos) {
-    return valid_prefix(line).size() == line.size() ? line : std::string(to_utf8(line, charset, storage));
-  }
-
-  start_gmime();
-  const std::unique_ptr<GMimeParserOptions, decltype(&g_mime_parser_options_free)> options(
-      g_mime_parser_options_new(), g_mime_parser_options_free);
-  std::array<const char*, 4> fallbacks = {"utf-8", charset_for(charset).name.c_str(), "iso-8859-1", nullptr};
-  g_mime_parser_options_set_fallback_charsets(options.get(), fallbacks.data());
-  const GlibText decoded(g_mime_utils_header_decode_text(options.get(), with_safe_words(line).c_str()));
-  return made_valid(ascii::trim(decoded.get()));
 }
 
 }  // namespace junkd

@@ -29,13 +29,13 @@ void MessageBuffer::append(std::string_view bytes) {
 }
 
 std::string_view MessageBuffer::view() const {
-  if (splitter_) kept_ = PartSplitter(*splitter_).finish().text;
+  if (splitter_) kept_ = PartSplitter(*splitter_).finish().as_message();
   return kept_;
 }
 
 std::string MessageBuffer::take() && {
   const auto splitter = std::move(splitter_);
-  return splitter ? std::move(*splitter).finish().text : std::move(kept_);
+  return splitter ? std::move(*splitter).finish().as_message() : std::move(kept_);
 }
 
 std::size_t MessageBuffer::bytes_held() const {

@@ -5,6 +5,7 @@
 #include <array>
 #include <utility>
 
+#include "core/mail/documents.hpp"
 #include "core/mail/header_block.hpp"
 #include "core/mail/text_search.hpp"
 
@@ -21,10 +22,16 @@ constexpr auto essential_headers =
                                      "subject", "from", "to", "reply-to", "message-id"});
 
 // Written in punctuation, which neither base64 nor the tokeniser reads.
+constexpr std::string_view digest_alphabet = ".,:;^|*~";
+
 std::string spell(std::uint64_t digest) {
   std::string text;
-  for (; text.size() < digest_size; digest >>= 3) text += ".,:;^|*~"[digest & 7];
+  for (; text.size() < digest_size; digest >>= 3) text += digest_alphabet[digest & 7];
   return text;
+}
+
+bool is_digest(std::string_view line) {
+  return line.size() == digest_size && line.find_first_not_of(digest_alphabet) == std::string_view::npos;
 }
 
 PartKind kind_of(const ContentInfo& content, bool in_digest) {
@@ -32,7 +39,7 @@ PartKind kind_of(const ContentInfo& content, bool in_digest) {
   if (type.empty()) return in_digest ? PartKind::message : PartKind::text;
   if (type.starts_with("multipart/")) return PartKind::multipart;
   if (type == "message/rfc822" || type == "message/global" || type == "message/news" ||
-      ascii::lower(content.file_name).ends_with(".eml")) {
+      content.named_as_message) {
     return PartKind::message;
   }
   if (type == "text/html" || type == "application/xhtml+xml") return PartKind::html;
@@ -54,6 +61,18 @@ std::string_view without_transport_padding(std::string_view line) {
 }
 
 }  // namespace
+
+std::string SplitMessage::as_message() && {
+  std::string message;
+  std::size_t copied = 0;
+  for (const Part& part : parts) {
+    if (!part.excerpt) continue;
+    message.append(text, copied, part.body_end - copied);
+    copied = part.body_end;
+    part.excerpt->append_carried(message);
+  }
+  return copied == 0 ? std::move(text) : std::move(message.append(text, copied));
+}
 
 SplitMessage PartSplitter::split(std::string_view message, AttachedMessages attached) {
   PartSplitter splitter(attached);
@@ -187,6 +206,7 @@ void PartSplitter::allow(limits::Allowance allowance) {
   head_end_ = 0;
   empty_lines_ = 0;
   dropped_digest_ = 0;
+  after_digest_ = false;
 }
 
 void PartSplitter::read_body_line(std::string_view line, bool continued) {
@@ -196,17 +216,35 @@ void PartSplitter::read_body_line(std::string_view line, bool continued) {
     return;
   }
   auto& text = message_.text;
-  if (head_end_ == 0 && text.size() - message_.parts.back().body_begin >= allowance_.head) {
+  auto& part = message_.parts.back();
+  if (!continued && is_blank(line.back()) && part.content.encoding == TransferEncoding::quoted_printable) {
+    line = without_transport_padding(line);
+  }
+  if (!continued) line = without_mbox_quotes(line);
+  if (after_digest_) return part.excerpt->add_carried(line, continued);
+
+  if (head_end_ == 0 && text.size() - part.body_begin >= allowance_.head) {
     head_end_ = text.size();
+    if (part.kind == PartKind::attachment) begin_excerpt();
+    after_digest_ = part.excerpt && is_digest(line);
+  }
+  if (part.excerpt && !after_digest_) {
+    if (empty_lines_ > 0) part.excerpt->add({}, false);
+    part.excerpt->add(line, continued);
   }
   if (empty_lines_ > 0) text.append(std::exchange(empty_lines_, 0), '\n');
   if (continued && head_end_ == text.size() && text.ends_with('\n')) --head_end_;  // that line end will go
-  if (!continued && is_blank(line.back()) &&
-      message_.parts.back().content.encoding == TransferEncoding::quoted_printable) {
-    line = without_transport_padding(line);
-  }
-  write(continued ? line : without_mbox_quotes(line), continued);
+  write(line, continued);
   if (head_end_ != 0 && text.size() - head_end_ > allowance_.tail + drop_size) drop_middle();
+}
+
+void PartSplitter::begin_excerpt() {
+  auto& part = message_.parts.back();
+  const auto head = std::string_view(message_.text).substr(part.body_begin);
+  const auto kept = part.body_begin + excerpts_size_;
+  if (kept >= limits::kept_size || document_in(part.content, head) == Document::none) return;
+  part.excerpt.emplace(head, part.content.encoding == TransferEncoding::base64,
+                       kept < limits::ample_size ? limits::text : limits::late_text);
 }
 
 void PartSplitter::write(std::string_view line, bool continued) {
@@ -238,8 +276,13 @@ void PartSplitter::end_part() {
   if (head_end_ != 0 && text.size() - head_end_ > allowance_.tail + margin) drop_middle();
   if (dropped_digest_ != 0) text.insert(head_end_, spell(dropped_digest_));
   if (!text.ends_with('\n')) text += '\n';
-  message_.parts.back().body_end = text.size();
+  auto& part = message_.parts.back();
+  part.body_end = text.size();
   head_end_ = 0;
+  if (dropped_digest_ == 0 && !after_digest_) part.excerpt.reset();
+  if (!part.excerpt) return;
+  part.excerpt->finish();
+  excerpts_size_ += part.excerpt->body().size();
 }
 
 }  // namespace junkd

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/mail/decoding.hpp"
+#include "core/mail/excerpt.hpp"
 #include "core/mail/limits.hpp"
 #include "core/mail/line_reader.hpp"
 #include "core/mail/sender_headers.hpp"
@@ -31,10 +33,10 @@ struct Part {
   std::size_t headers_begin = 0;
   std::size_t body_begin = 0;
   std::size_t body_end = 0;
+  std::optional<Excerpt> excerpt;  // of an attached document whose body is cut
 };
 
-// What junkd reads of a message. `text` is itself a message, with LF line ends, that splits to the same
-// again.
+// What junkd reads of a message.
 struct SplitMessage {
   std::string text;
   std::vector<Part> parts;  // in the order of the text; never empty
@@ -45,6 +47,9 @@ struct SplitMessage {
   [[nodiscard]] std::string_view body(const Part& part) const {
     return std::string_view(text).substr(part.body_begin, part.body_end - part.body_begin);
   }
+
+  // A message, with LF line ends, that splits to the same again.
+  [[nodiscard]] std::string as_message() &&;
 };
 
 // Finds the MIME parts of a message as it streams by, in linear time and bounded memory; GMime's own parser
@@ -53,7 +58,7 @@ struct SplitMessage {
 // it.
 //
 // A message's identity is a hash of the kept body, so what split() leaves out by default is a stored format.
-// To read more of a part, ask for it as `AttachedMessages::whole` does, and leave the default as it is.
+// To read more of a part, keep it in an Excerpt or ask for it as `AttachedMessages::whole` does.
 class PartSplitter {
  public:
   enum class AttachedMessages : std::uint8_t { as_text, whole };
@@ -66,7 +71,8 @@ class PartSplitter {
   void append(std::string_view bytes);
   [[nodiscard]] bool full() const { return seen_ >= limits::message_size; }
   [[nodiscard]] std::size_t bytes_held() const {
-    return message_.text.size() + message_.parts.size() * sizeof(Part);
+    return message_.text.size() + message_.parts.size() * sizeof(Part) + excerpts_size_ +
+           (message_.parts.back().excerpt ? message_.parts.back().excerpt->body().size() : 0);
   }
   [[nodiscard]] SplitMessage finish() &&;
 
@@ -75,6 +81,7 @@ class PartSplitter {
   bool read_boundary(std::string_view line);
   bool read_header_line(std::string_view line, bool continued);
   void read_body_line(std::string_view line, bool continued);
+  void begin_excerpt();
   void write(std::string_view line, bool continued);
   void end_header();
   void begin_body();
@@ -99,6 +106,9 @@ class PartSplitter {
   std::size_t head_end_ = 0;  // 0 until the body has outgrown its head
   std::size_t empty_lines_ = 0;
   std::uint64_t dropped_digest_ = 0;  // 0 until something is dropped
+
+  std::size_t excerpts_size_ = 0;  // those of earlier parts
+  bool after_digest_ = false;      // the rest of this body is an excerpt that as_message() wrote
 };
 
 }  // namespace junkd

@@ -17,18 +17,25 @@ std::string label_in_html(std::string_view html) {
   return label.starts_with("utf") || label.starts_with("unicode") || label.starts_with("ucs") ? "" : label;
 }
 
+// A byte-order mark outranks any label.
+std::string_view label_by_mark(std::string_view bytes) {
+  if (bytes.starts_with("\xEF\xBB\xBF")) return "utf-8";
+  return bytes.starts_with("\xFF\xFE") ? "utf-16le" : bytes.starts_with("\xFE\xFF") ? "utf-16be" : "";
+}
+
 }  // namespace
 
 std::string_view PartDecoder::bytes(const SplitMessage& message, const Part& part) {
-  return undo_transfer_encoding(message.body(part), part.content.encoding, bytes_);
+  const auto body = part.excerpt ? part.excerpt->body() : message.body(part);
+  return undo_transfer_encoding(body, part.content.encoding, bytes_);
 }
 
-std::string_view PartDecoder::text(const SplitMessage& message, const Part& part) {
+std::string_view PartDecoder::text(const SplitMessage& message, const Part& part, bool is_page) {
   const auto decoded = bytes(message, part);
-  if (part.kind == PartKind::html && part.content.charset.empty()) {
-    return to_utf8(decoded, label_in_html(decoded), text_);
-  }
-  return to_utf8(decoded, part.content.charset, text_);
+  std::string label(label_by_mark(decoded));
+  if (label.empty()) label = part.content.charset;
+  if (label.empty() && is_page) label = label_in_html(decoded);
+  return to_utf8(decoded, label, text_);
 }
 
 }  // namespace junkd

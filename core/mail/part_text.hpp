@@ -12,8 +12,8 @@ class PartDecoder {
  public:
   std::string_view bytes(const SplitMessage& message, const Part& part);
 
-  // Valid UTF-8, by the label in the part's headers or, failing that, in its HTML.
-  std::string_view text(const SplitMessage& message, const Part& part);
+  // Valid UTF-8, by the label in the part's headers or, failing that, in the markup of a page.
+  std::string_view text(const SplitMessage& message, const Part& part, bool is_page);
 
  private:
   std::string bytes_;

@@ -29,6 +29,10 @@ constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_letter(char c) { return static_cast<unsigned char>((c | 0x20) - 'a') < 26; }
 inline constexpr CharacterSet is_alphanumeric([](char c) { return is_digit(c) || is_letter(c); });
 constexpr bool is_blank(char c) { return static_cast<unsigned char>(c) <= ' '; }
+// White space as HTML and CSS have it.
+inline constexpr CharacterSet is_space([](char c) {
+  return c == ' ' || (c >= '\t' && c <= '\r' && c != '\v');
+});
 
 // A size such that at least that much of `text` is ASCII without NUL, found eight bytes at a time.
 inline std::size_t plain_prefix_size(std::string_view text) {

@@ -1,5 +1,5 @@
-// Prints the texts that junkd decodes from one message, for formats_check.py: for each subject, file name and
-// body a letter that says which it is, the text, and a NUL.
+// Prints the texts that junkd decodes from one message, for formats_check.py and headers_check.py: for each
+// subject, From, file name and body a letter that says which it is, the text, and a NUL.
 
 #include <iostream>
 #include <iterator>
@@ -16,8 +16,9 @@ void print_texts(std::string_view bytes) {
   const auto message = PartSplitter::split(bytes);
   HeaderCursor cursor(message.headers(message.parts.front()));
   while (const auto header = cursor.next()) {
-    if (!ascii::equal_ignoring_case(header->name, "subject")) continue;
-    std::cout << 'S' << decode_header(header->value, header_charset(message)) << '\0';
+    const bool is_subject = ascii::equal_ignoring_case(header->name, "subject");
+    if (!is_subject && !ascii::equal_ignoring_case(header->name, "from")) continue;
+    std::cout << (is_subject ? 'S' : 'F') << decode_header(header->value, header_charset(message)) << '\0';
   }
   PartDecoder decoder;
   for (const auto& part : message.parts) {
@@ -25,7 +26,7 @@ void print_texts(std::string_view bytes) {
     if (part.kind == PartKind::message) {
       print_texts(decoder.bytes(message, part));
     } else if (part.kind != PartKind::attachment) {
-      std::cout << 'T' << decoder.text(message, part) << '\0';
+      std::cout << 'T' << decoder.text(message, part, part.kind == PartKind::html) << '\0';
     }
   }
 }

@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+BUILT = Path(__file__).parents[2] / "build/formats_check"
 KINDS = {"S": "subjects", "N": "file names", "T": "bodies"}
 
 
@@ -62,7 +63,7 @@ def decoded(program: Path, message: bytes) -> list[tuple[str, str]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", metavar="FOLDER", type=Path)
-    parser.add_argument("--program", type=Path, default=Path(__file__).parents[2] / "build/formats_check")
+    parser.add_argument("--program", type=Path, default=BUILT)
     arguments = parser.parse_args()
     total: Counter[str] = Counter()
     agreed: Counter[str] = Counter()

@@ -71,6 +71,12 @@ def nested(depth: int) -> bytes:
     return HEADERS + part
 
 
+def ruled(selector: bytes, count: int) -> bytes:
+    rules = b"".join(selector % i + b"{opacity:1}\n" for i in range(count))
+    elements = b"".join(b"<p class=c%d>a\n" % i for i in range(count))
+    return HEADERS + b"Content-Type: text/html\n\n<style>" + rules + b"</style>" + elements
+
+
 # Messages that are large in one way, each by a count of that thing.
 SHAPES: dict[str, Callable[[int], bytes]] = {
     "lines of text": lambda count: HEADERS + b"\n" + prose(MailMaker(0), count),
@@ -78,6 +84,8 @@ SHAPES: dict[str, Callable[[int], bytes]] = {
     "headers": lambda count: HEADERS + b"".join(b"X-%d: word%d\n" % (i, i) for i in range(count)) + b"\n",
     "parts": lambda count: HEADERS + multipart(b"cut", [b"\nThis is part%d.\n" % i for i in range(count)]),
     "levels of nesting": nested,
+    "CSS rules and elements": lambda count: ruled(b"body .c%d", count),
+    "CSS rules, each for every element": lambda count: ruled(b".c%d p", count),
 }
 
 

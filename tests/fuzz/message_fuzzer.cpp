@@ -35,7 +35,7 @@ std::string kept_in_pieces(std::string_view message, std::size_t piece_size) {
   PartSplitter splitter;
   for (std::size_t at = 0; at < message.size(); at += piece_size)
     splitter.append(message.substr(at, piece_size));
-  return std::move(splitter).finish().text;
+  return std::move(splitter).finish().as_message();
 }
 
 void check(std::string_view message) {
@@ -47,17 +47,17 @@ void check(std::string_view message) {
   for (const auto& name : named.names) require(to_utf8(name, {}, storage) == name);
 
   const auto kept = kept_in_pieces(message, 1 + message.size() % 13);
-  require(kept == PartSplitter::split(message).text);
+  require(kept == PartSplitter::split(message).as_message());
   require(reader.read(kept) == named.features && reader.identify(kept) == id);
 
   // Hundreds of carriage returns in a row can run into the limit on a line.
   if (message.find(std::string(900, '\r')) == std::string_view::npos) {
-    require(PartSplitter::split(with_crlf(message)).text == kept);
+    require(PartSplitter::split(with_crlf(message)).as_message() == kept);
   }
   if (!header_name(message.substr(0, 900)).empty()) {
     const auto delivered =
         "Return-Path: <>\nReceived: by mx with LMTP\nReceived: by mx (Postfix)\n" + std::string(message);
-    require(PartSplitter::split(delivered).text == kept);
+    require(PartSplitter::split(delivered).as_message() == kept);
   }
   for (const auto& attached : attached_messages(message)) looks_like_mail(attached);
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/features/feature_reader.hpp"
+#include "core/mail/message_buffer.hpp"
 
 // Shared by the tests of reading mail.
 namespace junkd::reading {
@@ -56,6 +57,27 @@ inline std::string multipart(const std::string& subtype, const std::vector<std::
 
 inline Tokens words(std::string_view message) { return tokens(message, Field::words); }
 
+// Those that can speak for a message, and those that can only speak against it.
+inline std::pair<Tokens, Tokens> by_doubt(std::string_view message, Field field = Field::words) {
+  const Tokens all = tokens(message, field);
+  const auto mark = std::ranges::find(all, "(perhaps hidden)");
+  return {{all.begin(), mark}, {mark == all.end() ? mark : mark + 1, all.end()}};
+}
+
+inline std::string base64(std::string_view bytes) {
+  constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string text;
+  for (std::size_t at = 0; at < bytes.size(); at += 3) {
+    const auto some = bytes.substr(at, 3);
+    unsigned bits = 0;
+    for (std::size_t i = 0; i < 3; ++i)
+      bits = bits << 8U | (i < some.size() ? static_cast<unsigned char>(some[i]) : 0U);
+    for (std::size_t i = 0; i < 4; ++i) text += i <= some.size() ? digits[bits >> (18 - 6 * i) & 63U] : '=';
+    if (at % 57 == 54 && at + 3 < bytes.size()) text += '\n';
+  }
+  return text;
+}
+
 inline std::string repeated(std::string_view text, std::size_t times) {
   std::string all;
   for (std::size_t i = 0; i < times; ++i) all += text;
@@ -77,6 +99,16 @@ inline std::string replaced(std::string_view text, std::string_view from, std::s
     done = at + from.size();
   }
   return result.append(text, done);
+}
+
+inline std::string buffered(std::string_view message, std::size_t piece_size) {
+  MessageBuffer buffer;
+  for (std::size_t at = 0; at < message.size(); at += piece_size)
+    buffer.append(message.substr(at, piece_size));
+  EXPECT_LT(buffer.bytes_held(), 2'000'000);
+  const std::string viewed(buffer.view());
+  EXPECT_TRUE(viewed == std::move(buffer).take());
+  return viewed;
 }
 
 }  // namespace junkd::reading

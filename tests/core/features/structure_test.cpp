@@ -1,5 +1,4 @@
 #include "core/features/feature_set.hpp"
-#include "core/mail/message_buffer.hpp"
 #include "tests/core/features/reading.hpp"
 
 namespace junkd::reading {
@@ -9,16 +8,6 @@ const std::string payload = " cheap pills here";
 
 std::string attachment(std::size_t lines) {
   return part("application/pdf; name=a.pdf", repeated(std::string(76, 'J') + "\n", lines), "base64");
-}
-
-std::string buffered(std::string_view message, std::size_t piece_size) {
-  MessageBuffer buffer;
-  for (std::size_t at = 0; at < message.size(); at += piece_size)
-    buffer.append(message.substr(at, piece_size));
-  EXPECT_LT(buffer.bytes_held(), 2'000'000);
-  const std::string viewed(buffer.view());
-  EXPECT_TRUE(viewed == std::move(buffer).take());
-  return viewed;
 }
 
 TEST(Mime, NestedPartsAndAttachedMessagesAreRead) {

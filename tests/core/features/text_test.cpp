@@ -1,3 +1,4 @@
+#include "core/mail/bidi.hpp"
 #include "tests/core/features/reading.hpp"
 
 namespace junkd::reading {
@@ -94,91 +95,49 @@ TEST(Disguises, AreNotFoundInHonestWriting) {
   EXPECT_EQ(words(plain("Příliš Привет сор")), (Tokens{"příliš", "привет", "сор"}));
 }
 
-TEST(Html, WordsSplitByTagsOrEntitiesAreWhole) {
-  for (const std::string split :
-       {"vi<b></b>agra", "vi<!-- x -->agra", "v<zzz>i</zzz>agra", "&#118;i&#x61;gra",
-        "vi<span style='display:none'>x y</span>agra", "vi<div hidden>x</div>agra"}) {
-    EXPECT_EQ(words(html("<div>" + split)), Tokens{"viagra"}) << split;
+TEST(Charsets, TheLabelsOfTheEncodingStandardAreKnown) {
+  const std::vector<std::array<std::string, 3>> cases = {
+      {"windows-949", "\x81\x41", "갂"},  {"ksc5601", "\xB0\xA1", "가"},
+      {"x-cp1250", "\x9E", "ž"},          {"x-mac-cyrillic", "\xE4\xE0", "да"},
+      {"iso-8859-6-i", "\xE4\xC7", "لا"}, {"ISO_8859-2:1987", "\xBE", "ž"},
+      {"latin5", "\x9A\xF0", "šğ"},       {"x-x-big5", "\xA4\xA4", "中"},
+      {"sjis", "\x93\xFA", "日"},         {"logical", "\xEC\xE0", "לא"},
+      {"koi", "\xC4\xC1", "да"},          {"dos-874", "\xA1", "ก"}};
+  for (const auto& [label, bytes, word] : cases) {
+    EXPECT_EQ(words(part("text/plain; charset=\"" + label + "\"", bytes)), Tokens{word}) << label;
+    EXPECT_TRUE(has("Subject: =?" + label + "?B?" + base64(bytes) + "?=\n", Field::subject, word)) << label;
   }
-  EXPECT_TRUE(has(html("vi<b></b>agra"), Field::structure, "html:split-word"));
-  EXPECT_FALSE(has(html("<b>one</b> two<br>three"), Field::structure, "html:split-word"));
-  EXPECT_EQ(words(html("a<br>b<p>c</p><table><td>d<td>e</table><i>f</i> <i>g</i>&nbsp;h")),
-            (Tokens{"a", "b", "c", "d", "e", "f", "g", "h"}));
+  EXPECT_EQ(words(part("text/plain; charset=koi8-r", "\xEF\xBB\xBFнет")), Tokens{"нет"});
 }
 
-TEST(Html, HiddenTextHasAFieldOfItsOwn) {
-  for (const std::string attributes :
-       {"style='display: NONE !important'", "style='visibility:hidden'", "style='font-size:0'",
-        "style='font:1px serif'", "style='font-size:5%'", "style='opacity:0.0'", "style='color:#FFF'",
-        "style='color:rgb(254, 254, 254)'", "style='color:transparent'", "style='background:black'",
-        "style='max-height:0;overflow:hidden'", "style='position:absolute;left:-9999px'", "hidden",
-        "class='other gone'", "id=away"}) {
-    const auto message = html("<style>/* x */ div.gone, #away {display:none}</style><p>seen</p><div " +
-                              attributes + "><b>secret</b></div>again");
-    EXPECT_EQ(words(message), (Tokens{"seen", "again"})) << attributes;
-    EXPECT_EQ(tokens(message, Field::hidden), Tokens{"secret"}) << attributes;
+const std::string turned = std::string(right_to_left_override);
+const std::string back = std::string(end_of_override);
+
+TEST(Direction, TextThatIsTurnedRoundIsReadAsItIsShown) {
+  const Tokens shown = {"your", "jackpot", "waits"};
+  EXPECT_EQ(words(plain(turned + "stiaw topkcaj ruoY")), shown);
+  EXPECT_EQ(words(plain(turned + "ruoY\njack" + turned + "top" + back + " waits")), shown);
+  for (const std::string page :
+       {"<p>&#8238;stiaw\ntopkcaj <b>ruoY</b></p>", "<p>&#x202E;ruoY</p>jackpot waits",
+        "Your <bdo dir=RTL>top<i>kcaj</i></bdo> waits",
+        "Your <bdo dir=rtl>top</bdo><bdo dir=rtl>kcaj</bdo> waits",
+        "<style>i{unicode-bidi:bidi-override;direction:rtl}</style>Your <i>topkcaj</i> waits",
+        "<p dir=rtl>Your <bdo dir=ltr>jackpot</bdo> waits"}) {
+    EXPECT_EQ(words(html(page)), shown) << page;
   }
-  EXPECT_TRUE(has(html("<font color=white>x</font>"), Field::structure, "hidden:background-colour"));
-  EXPECT_EQ(words(html("<title>a</title><script>b</script><style>c</style><!-- d --><p>e")), Tokens{"e"});
+  EXPECT_TRUE(has("Subject: " + turned + "topkcaj\n", Field::subject, "jackpot"));
+  EXPECT_TRUE(
+      has("From: " + turned + "laPyaP" + back + " <a@example.org>\n", Field::addresses, "from:paypal"));
 }
 
-TEST(Html, HidingEndsWhereABrowserEndsIt) {
-  for (const std::string hiding : {"<div hidden></BODY></html>", "<div hidden/>", "<div hidden><head/>"}) {
-    EXPECT_EQ(words(html("<body><p>seen</p>" + hiding + "secret")), Tokens{"seen"}) << hiding;
+TEST(Direction, ArabicAndHebrewKeepTheirWords) {
+  for (const std::string text : {"שלום עולם", "مرحبا بالعالم"}) {
+    EXPECT_EQ(tokens(plain(turned + text + back), Field::pairs), Tokens{text});
+    EXPECT_EQ(tokens(html("<p dir=rtl>" + text + "<p><bdo dir=rtl>" + text), Field::words),
+              words(plain(text)));
+    const auto with_number = text + " " + std::string("\xE2\x80\xAD") + "555-0100" + back + " " + text;
+    EXPECT_EQ(words(plain(with_number)), words(plain(text + " 555-0100")));
   }
-  EXPECT_EQ(words(html("<p><wbr hidden><img hidden/>seen")), Tokens{"seen"});
-}
-
-TEST(Html, StyleIsInherited) {
-  for (const std::string visible :
-       {"<div style='font-size:0'><p style='font-size:14px'>seen</p></div>",
-        "<div style='visibility:hidden'><p style='visibility:visible'>seen</p></div>",
-        "<table bgcolor=navy><td><font color=white>seen</font></table>",
-        "<div style='background:url(a.png)'><p style='color:white'>seen</p></div>",
-        "<style>.a{display:none}</style><p class=a style='display:block'>seen</p>",
-        "<style>@media print{.a{display:none}}</style><p class=a>seen</p>", "<p style='height:0'>seen</p>"}) {
-    EXPECT_EQ(words(html(visible)), Tokens{"seen"}) << visible;
-  }
-  EXPECT_EQ(words(html("<div style='font-size:0'><p style='font-size:2em'>x</p></div>")), Tokens{});
-  EXPECT_EQ(words(html("<div style='display:none'><p style='display:block'>x</p></div>")), Tokens{});
-}
-
-TEST(Html, HiddenWordsLeaveTheVisibleFieldsAlone) {
-  const std::string offer = "<p>Cheap pills, order now!</p>";
-  const auto padded = html("<div style='display:none'>" + numbered("good", 2000, " ") + "</div>" + offer);
-  for (const auto field : {Field::words, Field::pairs, Field::fragments}) {
-    EXPECT_EQ(tokens(padded, field), tokens(html(offer), field));
-  }
-}
-
-TEST(Html, LongRunsReadLikeShortOnes) {
-  const auto message = html(
-      "<p title=\"a > long quoted value goes here\"                     style=\"margin:0; padding:0; "
-      "display:none\">this sentence is not shown</p>but this long sentence is &amp; stays");
-  EXPECT_EQ(words(message), (Tokens{"but", "this", "long", "sentence", "is", "stays"}));
-  for (const std::string sign : {"&#x100000;", "&#1048576;", "\U00100000"}) {
-    EXPECT_EQ(words(html("<p hidden>these words are well hidden</p>" + sign + " seen")), Tokens{"seen"})
-        << sign;
-  }
-}
-
-TEST(Html, TextAfterTheEndOrAfterBrokenMarkupIsRead) {
-  for (const std::string before :
-       {"<html><body></body></html>", "<p <b>", "</>", "<![if x]>", "<?xml x?>", "\x01\x0C", "<!-->",
-        "<!--->", "<!-- x --!>", "<!x>", "&#0;&#xD800;", "<meta charset=utf-16>"}) {
-    EXPECT_TRUE(has(html("<p>x</p>" + before + " payload <!-- y -->"), Field::words, "payload")) << before;
-  }
-}
-
-TEST(Links, GiveTheirHostsAndPaths) {
-  EXPECT_EQ(tokens(html("<a href='HTTPS://Shop.Example.org/buy?now'>x</a>"), Field::links),
-            (Tokens{"link:https:", "link:shop.example.org", "link:org", "link:example.org", "path:buy",
-                    "path:now"}));
-  const auto written = plain("see http://bank.example@192.0.2.7:81/ today");
-  for (const auto* token : {"link:(user name)", "link:(port)", "link:(numeric host)", "link:192.0.2."}) {
-    EXPECT_TRUE(has(written, Field::links, token));
-  }
-  EXPECT_TRUE(has(html("<img src=//cdn.example/a>"), Field::links, "image:cdn.example"));
 }
 
 }  // namespace

@@ -38,11 +38,20 @@ TEST(HeaderText, IsDecodedToValidUtf8) {
   EXPECT_EQ(decode_header("=?utf-8*en?q?=C3?= =?UTF-8?q?=A9?="), "é");
   EXPECT_EQ(decode_header("=?iso-8859-1?Q?Fr\xF6sche?="), "Frösche");
   EXPECT_EQ(decode_header("=?utf-8?Q?a?= \xC4\xE3\xBA\xC3", "gb2312"), "a 你好");
-  EXPECT_EQ(decode_header("=?utf-8?q?a?= =?utf-8?q?endless"), "a = utf-8 q endless");
+  EXPECT_EQ(decode_header("=?utf-8?q?a?= =?utf-8?q?endless"), "a =?utf-8?q?endless");
   EXPECT_EQ(decode_header("=?made-up?q?abc?="), "abc");
   EXPECT_EQ(decode_header("caf\xE9 is =? 'odd' ?"), "café is =? 'odd' ?");
   EXPECT_EQ(decode_header(std::string("a\0b", 3)), "a b");
   EXPECT_EQ(decode_header("\xC4\xE3\xBA\xC3", "gb2312"), "你好");
+}
+
+TEST(HeaderText, GoesOnAfterAPaddedWord) {
+  EXPECT_EQ(decode_header("=?utf-8?b?YQ==?=\n =?UTF-8?B?YmM=?= =?utf-8?b?ZA?==?utf-8?b?ZQ==?="), "abcde");
+  EXPECT_EQ(decode_header("=?utf-8?b?0A==?= =?utf-8?b?tNCw?="), "да");
+  EXPECT_EQ(decode_header("=?iso-2022-jp?b?GyRCRnwbKEI=?= =?iso-2022-jp?b?GyRCS1wbKEI=?="), "日本");
+  EXPECT_EQ(
+      read_content_info("Content-Type: a/b; name=\"=?utf-8?b?YQ==?=\n =?utf-8?b?Lmh0bQ==?=\"\n").file_name,
+      "a.htm");
 }
 
 TEST(HeaderText, IsEncodedOnlyWhereItMustBe) {
