@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace junkd {
 namespace {
@@ -29,21 +28,24 @@ void keep_strongest(std::vector<Clue>& clues) {
   clues = std::move(kept);
 }
 
-// A field's share is split among its tokens in proportion to their evidence.
+// A field's share is split among the tokens that decide it, in proportion to their evidence.
 void collect_clues(const NamedFeatures& named, const Lookup& lookup, std::size_t field, double field_share,
                    Explanation& explanation) {
-  const std::size_t end = named.features.ends[field];
-  const std::size_t begin = end - named.features.of(field).size();
-  std::vector<double> weights;
-  for (std::size_t i = begin; i < end; ++i)
-    weights.push_back(token_evidence(lookup.tallies[i], lookup.totals, field));
-  const double sum = std::accumulate(weights.begin(), weights.end(), 0.0);
+  const Testimony testimony = weigh_field(named.features, lookup.tallies, lookup.totals, field);
+  const std::size_t first = named.features.ends[field] - named.features.of(field).size();
+  std::vector<Clue> clues;
+  double sum = 0;
+  for (std::size_t i = first + testimony.begin; i < first + testimony.end; ++i) {
+    if (named.features.hashes[i] == doubt_mark(field)) continue;
+    clues.push_back(
+        {named.names[i], static_cast<Field>(field), token_evidence(lookup.tallies[i], lookup.totals, field)});
+    sum += clues.back().weight;
+  }
   if (sum == 0) return;
-  for (std::size_t i = begin; i < end; ++i) {
-    const double weight = weights[i - begin] * std::abs(field_share / sum);
-    if (weight == 0) continue;
-    (weight > 0 ? explanation.for_spam : explanation.for_ham)
-        .push_back({named.names[i], static_cast<Field>(field), weight});
+  for (Clue& clue : clues) {
+    clue.weight *= std::abs(field_share / sum);
+    if (clue.weight != 0)
+      (clue.weight > 0 ? explanation.for_spam : explanation.for_ham).push_back(std::move(clue));
   }
 }
 
@@ -62,12 +64,12 @@ Explanation explain(const NamedFeatures& named, const Lookup& lookup, const Poli
     return static_cast<double>(std::ranges::count_if(tallies, [](Tally tally) { return tally != Tally{}; }));
   };
   const double bias_per_known = calibration.bias_share(evidence) / std::max(1.0, count_known(lookup.tallies));
+  const PerField<double> shares = calibration.field_shares(evidence);
   for (std::size_t field = 0; field < field_count; ++field) {
     const std::size_t size = features.of(field).size();
     const double known = count_known(std::span(lookup.tallies).subspan(features.ends[field] - size, size));
-    const double share = calibration.field_share(evidence, field);
-    explanation.by_field[field] = share + bias_per_known * known;
-    collect_clues(named, lookup, field, share, explanation);
+    explanation.by_field[field] = shares[field] + bias_per_known * known;
+    collect_clues(named, lookup, field, shares[field], explanation);
   }
   keep_strongest(explanation.for_spam);
   keep_strongest(explanation.for_ham);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <span>
 
 namespace junkd {
@@ -21,6 +22,10 @@ constexpr double doubtful_margin = -2.5;
 // ready.
 constexpr double deepest_lean = 5;
 constexpr double deepest_at = 100;
+
+// Whoever has seen good mail can copy its headers. Together they can buy this much of a margin, and no more.
+constexpr std::array unseen_fields = {Field::path, Field::addresses, Field::mailer, Field::headers};
+constexpr double worth_of_headers = 0.8;
 
 constexpr int most_sweeps = 50;
 constexpr double longest_step = 0.5;
@@ -62,7 +67,8 @@ Calibration Calibration::fit(std::vector<Sample> samples) {
 
   std::vector<double> log_odds(samples.size(), std::log(count.spam / count.ham));
   for (std::size_t i = 0; i < samples.size(); ++i)
-    log_odds[i] += fitted.log_likelihood_ratio(samples[i].evidence);
+    log_odds[i] +=
+        samples[i].evidence.familiarity * usual_field_weight * samples[i].evidence.margin(Label::spam);
   double moved = 1;
   for (int sweep = 0; sweep < most_sweeps && moved > converged_step; ++sweep) {
     const double shift = step_for(samples, log_odds, usual_bias - fitted.bias, bias_precision, -longest_step,
@@ -84,13 +90,19 @@ Calibration Calibration::fit(std::vector<Sample> samples) {
 }
 
 double Calibration::log_likelihood_ratio(const Evidence& evidence) const {
-  double sum = bias_share(evidence);
-  for (std::size_t field = 0; field < field_count; ++field) sum += field_share(evidence, field);
-  return sum;
+  const PerField<double> shares = field_shares(evidence);
+  return std::accumulate(shares.begin(), shares.end(), bias_share(evidence));
 }
 
-double Calibration::field_share(const Evidence& evidence, std::size_t field) const {
-  return evidence.familiarity * field_weights[field] * evidence.by_field[field];
+PerField<double> Calibration::field_shares(const Evidence& evidence) const {
+  PerField<double> shares{};
+  for (std::size_t field = 0; field < field_count; ++field)
+    shares[field] = evidence.familiarity * field_weights[field] * evidence.by_field[field];
+  double vouched = 0;
+  for (const Field field : unseen_fields) vouched -= evidence.by_field[static_cast<std::size_t>(field)];
+  for (const Field field : unseen_fields)
+    shares[static_cast<std::size_t>(field)] *= worth_of_headers / std::max(vouched, worth_of_headers);
+  return shares;
 }
 
 double Calibration::bias_share(const Evidence& evidence) const {

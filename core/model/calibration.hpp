@@ -24,9 +24,10 @@ struct Calibration {
   // move a message toward its label. A sample whose evidence contradicts its label counts for little.
   static Calibration fit(std::vector<Sample> samples);
 
-  // The sum of all field_share() and the bias_share(); 0 for a message with no known feature.
+  // The sum of the field_shares() and the bias_share(); 0 for a message with no known feature. Headers that
+  // the recipient does not see can speak for a message only so far, whatever the samples say of them.
   [[nodiscard]] double log_likelihood_ratio(const Evidence& evidence) const;
-  [[nodiscard]] double field_share(const Evidence& evidence, std::size_t field) const;
+  [[nodiscard]] PerField<double> field_shares(const Evidence& evidence) const;
   [[nodiscard]] double bias_share(const Evidence& evidence) const;
 
   PerField<double> field_weights{};

@@ -12,8 +12,11 @@ constexpr double smoothing = 0.5 * tally_unit;
 constexpr double total_smoothing = 7 * tally_unit;
 constexpr double field_scale = 0.55;
 constexpr double cost_of_unknown = 1.35;
-constexpr double least_familiarity = 0.33;  // all that a sender can gain by making things up
+constexpr double least_familiarity = 0.33;    // all that a sender can gain by making things up
+constexpr std::size_t shortest_opening = 32;  // features
+constexpr double worth_of_later_text = 0.5;   // of a field's range from -1 to 1
 
+constexpr std::array text_fields = {Field::words, Field::pairs, Field::fragments, Field::style};
 constexpr std::array sender_fields = {Field::path, Field::addresses, Field::mailer, Field::headers,
                                       Field::links};
 
@@ -57,20 +60,39 @@ class Likelihoods {
   double smoothing_;
 };
 
-double sum_of_log_ratios(std::span<const Tally> tallies, const Likelihoods& likelihoods) {
+// The features of a field from `begin` to `end`, and the sum of their log likelihood ratios.
+struct Stretch {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  double sum = 0;
+
+  [[nodiscard]] double score() const { return sum / std::sqrt(static_cast<double>(end - begin) + 2); }
+  [[nodiscard]] Testimony testimony(double handicap = 0) const {
+    return {begin, end, std::tanh(field_scale * score()) - handicap};
+  }
+};
+
+struct Passage {
+  Stretch whole;
+  Stretch worst_opening;  // which may be the whole
+};
+
+Passage read_passage(std::span<const Tally> tallies, std::size_t begin, const Likelihoods& likelihoods) {
   // One logarithm serves a run of factors. Each is under 2^50, so a run cannot overflow.
   constexpr std::size_t run_length = 16;
-  double sum = 0;
-  for (std::size_t start = 0; start < tallies.size(); start += run_length) {
+  Passage passage{{begin, begin}, {begin, begin}};
+  auto& [whole, worst] = passage;
+  while (whole.end < tallies.size()) {
     double spam = 1;
     double ham = 1;
-    for (const Tally tally : tallies.subspan(start, std::min(run_length, tallies.size() - start))) {
-      spam *= likelihoods.of_spam(tally);
-      ham *= likelihoods.of_ham(tally);
+    for (const auto stop = std::min(whole.end + run_length, tallies.size()); whole.end < stop; ++whole.end) {
+      spam *= likelihoods.of_spam(tallies[whole.end]);
+      ham *= likelihoods.of_ham(tallies[whole.end]);
     }
-    sum += std::log(spam / ham);
+    whole.sum += std::log(spam / ham);
+    if (whole.end - begin <= shortest_opening || whole.score() > worst.score()) worst = whole;
   }
-  return sum;
+  return passage;
 }
 
 }  // namespace
@@ -79,18 +101,40 @@ double Evidence::margin(Label label) const {
   return sign_of(label) * std::accumulate(by_field.begin(), by_field.end(), 0.0);
 }
 
+Testimony weigh_field(const Features& features, std::span<const Tally> tallies, const Totals& totals,
+                      std::size_t field) {
+  const auto hashes = features.of(field);
+  const auto own = tallies.subspan(features.ends[field] - hashes.size(), hashes.size());
+  const auto mark = static_cast<std::size_t>(std::ranges::find(hashes, doubt_mark(field)) - hashes.begin());
+  const Likelihoods likelihoods(totals, field);
+  const bool is_text = std::ranges::count(text_fields, static_cast<Field>(field)) > 0;
+
+  const Passage shown = read_passage(own.first(mark), 0, likelihoods);
+  Testimony worst = shown.whole.testimony();
+  const auto consider = [&](const Testimony& other) {
+    worst = other.strength > worst.strength ? other : worst;
+  };
+  if (is_text) consider(shown.worst_opening.testimony(worth_of_later_text));
+  if (mark == own.size()) return worst;
+
+  // Doubtful text may be what is seen first, or it may not be seen at all.
+  const Passage doubtful = read_passage(own, mark + 1, likelihoods);
+  consider(Stretch{0, own.size(), shown.whole.sum + doubtful.whole.sum}.testimony());
+  if (is_text) consider(doubtful.worst_opening.testimony(worth_of_later_text));
+  return worst;
+}
+
 Evidence weigh(const Features& features, std::span<const Tally> tallies, const Totals& totals) {
   Evidence evidence;
   double unknown = 0;
   for (std::size_t field = 0; field < field_count; ++field) {
+    const auto kind = static_cast<Field>(field);
+    evidence.by_field[field] =
+        static_cast<float>(emphasis_of(kind) * weigh_field(features, tallies, totals, field).strength);
+    if (std::ranges::count(sender_fields, kind) == 0) continue;
     const std::size_t size = features.of(field).size();
     const auto own = tallies.subspan(features.ends[field] - size, size);
-    const double sum = sum_of_log_ratios(own, Likelihoods(totals, field));
-    const double padded_size = static_cast<double>(size) + 2;
-    evidence.by_field[field] = static_cast<float>(emphasis_of(static_cast<Field>(field)) *
-                                                  std::tanh(field_scale * sum / std::sqrt(padded_size)));
-    if (std::ranges::count(sender_fields, static_cast<Field>(field)) > 0)
-      unknown += static_cast<double>(std::ranges::count(own, Tally{})) / padded_size;
+    unknown += static_cast<double>(std::ranges::count(own, Tally{})) / (static_cast<double>(size) + 2);
   }
   evidence.familiarity =
       static_cast<float>(std::max(least_familiarity, 1 - cost_of_unknown * unknown / sender_fields.size()));
@@ -98,7 +142,7 @@ Evidence weigh(const Features& features, std::span<const Tally> tallies, const T
 }
 
 double token_evidence(Tally tally, const Totals& totals, std::size_t field) {
-  return sum_of_log_ratios({&tally, 1}, Likelihoods(totals, field));
+  return read_passage({&tally, 1}, 0, Likelihoods(totals, field)).whole.sum;
 }
 
 }  // namespace junkd

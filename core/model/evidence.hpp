@@ -27,7 +27,18 @@ struct Evidence {
   [[nodiscard]] double margin(Label label) const;
 };
 
-// `tallies` holds one element for each of `features.hashes`.
+// What one field says, from -1 to 1, and which of its features say it.
+struct Testimony {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  double strength = 0;
+};
+
+// Text counts by the worst of its openings, less what later text can buy, if that is worse than the whole.
+// Features after a doubt_mark() count only if they make the field look more like spam.
+// For both, `tallies` holds one element for each of `features.hashes`.
+Testimony weigh_field(const Features& features, std::span<const Tally> tallies, const Totals& totals,
+                      std::size_t field);
 Evidence weigh(const Features& features, std::span<const Tally> tallies, const Totals& totals);
 
 // The log likelihood ratio of a single feature of `field`; 0 if it is unknown.

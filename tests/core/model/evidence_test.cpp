@@ -46,6 +46,49 @@ TEST(Evidence, NoFieldCanOutvoteTheOthers) {
   EXPECT_GT(weigh(features, tallies, totals_of(1e6, 1e6)).margin(Label::spam), 5);
 }
 
+// What the words say of a text, given as runs of so many words of one kind. A run of none is the doubt mark.
+double strength_of(const std::vector<std::pair<std::size_t, Tally>>& runs) {
+  Features features;
+  std::vector<Tally> tallies;
+  for (const auto& [count, tally] : runs) {
+    features.hashes.insert(features.hashes.end(), std::max<std::size_t>(count, 1),
+                           count == 0 ? doubt_mark(words) : 1);
+    tallies.resize(features.hashes.size(), tally);
+  }
+  std::fill(features.ends.begin() + words, features.ends.end(), features.hashes.size());
+  return weigh_field(features, tallies, totals_of(1e6, 1e6), words).strength;
+}
+
+constexpr Tally good{.ham = 200, .spam = 0};
+constexpr Tally bad{.ham = 0, .spam = 200};
+
+TEST(Evidence, LaterTextCanBuyOnlySoMuch) {
+  const double alone = strength_of({{48, bad}});
+  EXPECT_GT(alone, 0.9);
+  EXPECT_DOUBLE_EQ(strength_of({{48, bad}, {700, good}}), alone - 0.5);
+  EXPECT_LT(strength_of({{700, good}, {48, bad}}), -0.9) << "as when good mail quotes a spam";
+  EXPECT_LT(strength_of({{8, bad}, {700, good}}), -0.9) << "as when it starts with a greeting";
+}
+
+TEST(Evidence, DoubtfulTextCountsAgainstAMessageButNotForIt) {
+  EXPECT_EQ(strength_of({{5, bad}, {0, good}, {700, good}}), strength_of({{5, bad}}));
+  EXPECT_EQ(strength_of({{0, bad}, {700, good}}), 0);
+  EXPECT_GT(strength_of({{1, good}, {0, good}, {48, bad}}), 0.9);
+  EXPECT_GT(strength_of({{700, good}, {0, good}, {48, bad}}), 0.4) << "it may be what is seen first";
+}
+
+TEST(Calibration, UnseenHeadersCanBuyOnlySoMuch) {
+  const auto ratio_with = [](float each_header) {
+    Evidence evidence;
+    evidence.by_field[words] = 1;
+    std::fill_n(evidence.by_field.begin(), subject, each_header);
+    return Calibration().log_likelihood_ratio(evidence);
+  };
+  EXPECT_LT(ratio_with(-0.2F), ratio_with(-0.1F));
+  EXPECT_NEAR(ratio_with(-1), ratio_with(-0.2F), 1e-6);
+  EXPECT_GT(ratio_with(1), ratio_with(0.5F));
+}
+
 // The words' evidence is normal about +2 or -2 with variance 4, and so is itself the log likelihood ratio.
 // One other field is noise.
 Calibration fitted(std::size_t ham, std::size_t spam, double wrong_labels) {
@@ -68,8 +111,8 @@ TEST(Calibration, FindsTheLikelihoodRatioWhateverTheShareOfSpam) {
     const auto calibration = fitted(2500, spam, 0);
     // Doubting the samples that contradict their label makes it a little steep where classes overlap this
     // much.
-    EXPECT_NEAR(calibration.field_share(each_field(1), words), 1.15, 0.15);
-    EXPECT_LT(calibration.field_share(each_field(1), subject), 1.1) << "noise is moved toward nothing";
+    EXPECT_NEAR(calibration.field_shares(each_field(1))[words], 1.15, 0.15);
+    EXPECT_LT(calibration.field_shares(each_field(1))[subject], 1.1) << "noise is moved toward nothing";
     EXPECT_NEAR(calibration.bias_share(each_field(1)), 0, 0.2);
   }
 }
@@ -85,7 +128,7 @@ TEST(Calibration, LeansTowardHamWhileItHasSeenLittleGoodMail) {
 }
 
 TEST(Calibration, WithstandsWrongLabels) {
-  EXPECT_NEAR(fitted(2500, 2500, 0.05).field_share(each_field(1), words), 1, 0.2);
+  EXPECT_NEAR(fitted(2500, 2500, 0.05).field_shares(each_field(1))[words], 1, 0.2);
 }
 
 }  // namespace
