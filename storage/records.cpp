@@ -20,7 +20,7 @@ template <>
 struct Layout<Teaching> {
   static auto of(auto& t) {
     return std::tie(t.label, t.training, t.fair_sample, t.overturned, t.calls_refit, t.source, t.batch, t.at,
-                    t.witness, t.deliberate);
+                    t.witness, t.ground);
   }
 };
 

@@ -143,8 +143,8 @@ class Fitter {
     const Lesson& lesson = *entry.lesson;
     if (!has_witness(lesson) || witnesses_.size() < 2)
       return site_share(fit_, lesson, entry.others, seconded);
-    return witnesses_[lesson.voice()].share_of(!seconded &&
-                                               would_junk_good_mail(lesson.teaching, entry.others));
+    return witnesses_[lesson.voice()].share_of(
+        lesson.teaching, !seconded && would_junk_good_mail(lesson.teaching, entry.others));
   }
 
   [[nodiscard]] bool has_witness(const Lesson& lesson) const {

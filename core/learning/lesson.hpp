@@ -26,6 +26,13 @@ struct LessonKey {
   auto operator<=>(const LessonKey&) const = default;
 };
 
+// What a lesson is inferred from.
+enum class Ground : std::uint8_t {
+  inaction,  // the user left the message where it was
+  act,
+  taste,  // an act that may only show what this user dislikes
+};
+
 // One occasion on which a message was taught.
 struct Teaching {
   Label label = Label::ham;
@@ -36,8 +43,8 @@ struct Teaching {
   std::string source;
   std::int64_t batch = 0;
   Time at;
-  std::string witness;      // of training that nobody gave in person: the user whose mailbox shows it
-  bool deliberate = false;  // inferred from an act of theirs, not from their leaving it where it was
+  std::string witness;  // of training that nobody gave in person: the user whose mailbox shows it
+  Ground ground = Ground::inaction;  // of that
 
   [[nodiscard]] bool is_inferred() const { return !witness.empty(); }
 

@@ -21,7 +21,7 @@ constexpr double most_influence = 100;  // in lessons
 
 double belief_in(const Teaching& teaching, const Evidence& others) {
   return sigmoid(others.margin(teaching.label) - doubtful_margin +
-                 (teaching.deliberate ? benefit_of_an_act : 0));
+                 (teaching.ground == Ground::act ? benefit_of_an_act : 0));
 }
 
 Weight weight_of(const Teaching& teaching, const Evidence& others, double trust) {
@@ -32,7 +32,8 @@ Weight weight_of(const Teaching& teaching, const Evidence& others, double trust)
 }
 
 bool would_junk_good_mail(const Teaching& teaching, const Evidence& others) {
-  return teaching.label == Label::spam && others.margin(Label::ham) > sure_margin;
+  return teaching.label == Label::spam &&
+         (teaching.ground == Ground::taste || others.margin(Label::ham) > sure_margin);
 }
 
 double TrackRecord::agreement() const {
@@ -45,12 +46,13 @@ double TrackRecord::influence() const { return credit() * most_influence / (most
 
 void WitnessRecord::add(const Teaching& teaching, const Evidence& others) {
   track_record.add(belief_in({teaching.label}, others));
-  if (would_junk_good_mail(teaching, others)) ++dissents;
+  if (would_junk_good_mail(teaching, others)) ++dissents[teaching.ground];
 }
 
-double WitnessRecord::share_of(bool dissents_alone) const {
+double WitnessRecord::share_of(const Teaching& teaching, bool dissents_alone) const {
   if (track_record.lessons == 0) return dissents_alone ? 0 : 1;
-  return track_record.credit() / (dissents_alone ? std::max(dissents, 1.0) : 1);
+  const auto alike = dissents.find(teaching.ground);
+  return track_record.credit() / (dissents_alone && alike != dissents.end() ? alike->second : 1);
 }
 
 }  // namespace junkd

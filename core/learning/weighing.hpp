@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "core/learning/lesson.hpp"
 
 // The formulas for how much a lesson counts. Each takes the evidence that the other lessons give it.
@@ -13,7 +15,8 @@ double belief_in(const Teaching& teaching, const Evidence& others);
 // `trust` times as much as the message is news: nothing if the others know its kind well.
 Weight weight_of(const Teaching& teaching, const Evidence& others, double trust);
 
-// Whether it calls spam what the others are sure is good mail. From one person alone, that is a preference.
+// Whether it calls spam what the others are sure is good mail, or on the ground of taste. From one person
+// alone, that is a preference.
 bool would_junk_good_mail(const Teaching& teaching, const Evidence& others);
 
 // How one person's lessons agree with the site's own.
@@ -38,14 +41,14 @@ struct TrackRecord {
 };
 
 // The same for the lessons that are inferred from one user's mailbox. Their sum has no bound, except for
-// those that would junk good mail on that user's word alone. Together they count as one: enough to answer one
-// wrong label, but not a kind of mail that others keep.
+// those that would junk good mail on that user's word alone. Those of each ground count as one: enough to
+// answer one wrong label, but not a kind of mail that others keep.
 struct WitnessRecord {
   TrackRecord track_record;
-  double dissents = 0;
+  std::map<Ground, int> dissents;
 
   void add(const Teaching& teaching, const Evidence& others);
-  [[nodiscard]] double share_of(bool dissents_alone) const;
+  [[nodiscard]] double share_of(const Teaching& teaching, bool dissents_alone) const;
 };
 
 }  // namespace junkd

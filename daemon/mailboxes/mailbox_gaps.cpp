@@ -2,34 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <array>
-
-#include "core/mail/header_block.hpp"
-#include "core/mail/text_search.hpp"
-
 namespace junkd {
 namespace {
 
 constexpr std::size_t enough_newsletters = 10;
 
-bool takes_no_replies(std::string_view from) {
-  constexpr std::array words = {"noreply", "no-reply", "no_reply", "notreply", "not-reply", "newsletter"};
-  return std::ranges::any_of(
-      words, [&](std::string_view word) { return find_ignoring_case(from, word) != std::string_view::npos; });
-}
-
 }  // namespace
-
-bool is_newsletter_or_shop_mail(std::string_view message) {
-  bool is_from_a_machine = false;
-  for (HeaderCursor cursor(message); const auto header = cursor.next();) {
-    const auto is = [&](std::string_view name) { return ascii::equal_ignoring_case(header->name, name); };
-    if (is("list-post") || is("mailing-list")) return false;  // people write those
-    if (is("list-unsubscribe") || is("feedback-id") || (is("from") && takes_no_replies(header->value)))
-      is_from_a_machine = true;
-  }
-  return is_from_a_machine;
-}
 
 void MailboxCoverage::add(const SurveyedMailbox& mailbox) {
   ++mailboxes;

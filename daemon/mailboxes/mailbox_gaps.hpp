@@ -2,15 +2,11 @@
 
 #include <cstddef>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "daemon/mailboxes/mailbox_survey.hpp"
 
 namespace junkd {
-
-// Whether a machine sent it to a customer or subscriber: the good mail that looks most like spam.
-bool is_newsletter_or_shop_mail(std::string_view message);
 
 // What all the runs so far have taken from some mailboxes.
 struct MailboxCoverage {

@@ -44,11 +44,26 @@ bool lies_inside(std::string_view name, std::string_view outer) {
          (name[outer.size()] == '.' || name[outer.size()] == '/');
 }
 
+bool is_newsletter_or_shop_mail(std::string_view message) {
+  bool is_from_a_machine = false;
+  for (HeaderCursor cursor(message); const auto header = cursor.next();) {
+    const auto is = [&](std::string_view name) { return ascii::equal_ignoring_case(header->name, name); };
+    if (is("list-post") || is("mailing-list")) return false;  // people write those
+    if (is("list-unsubscribe") || is("feedback-id") ||
+        (is("from") &&
+         mentions(header->value, {"noreply", "no-reply", "no_reply", "notreply", "not-reply", "newsletter"})))
+      is_from_a_machine = true;
+  }
+  return is_from_a_machine;
+}
+
 Finding finding_in_junk(Sign sign, const Tag& tag, std::optional<Verdict> verdict, bool is_looked_at) {
   const Finding own_verdict{"in Junk by junkd's verdict alone"};
   // Some sites file unsure mail there too.
   if (verdict == Verdict::unsure && sign == Sign::new_in_junk) return own_verdict;
-  if (verdict != Verdict::spam) return {"put in Junk", Label::spam, true};
+  if (sign == Sign::read_in_junk && tag.is_newsletter && !tag.says_spam())
+    return {"a newsletter, read and put in Junk", Label::spam, Ground::taste};
+  if (verdict != Verdict::spam) return {"put in Junk", Label::spam, Ground::act};
   if (sign == Sign::new_in_junk || !is_looked_at || tag.posterior < sure_posterior) return own_verdict;
   return {.reason = "left in a Junk that is looked at", .label = Label::spam, .needs_time = true};
 }
@@ -87,6 +102,7 @@ Sign sign_of(std::optional<FolderRole> role, const MailStore::Entry& entry) {
   const bool called_junk = has_flag(entry, {"$Junk", "Junk", "$Phishing"});
   if (role == junk) {
     if (is_answered(entry) || (called_good && !called_junk && !is_seen(entry))) return Sign::disputed;
+    if (is_seen(entry) && !has_flag(entry, {"\\Recent"})) return Sign::read_in_junk;
     return has_flag(entry, {"\\Recent"}) ? Sign::new_in_junk : Sign::in_junk;
   }
   if (called_junk && !called_good && role != trash) return Sign::disputed;
@@ -103,7 +119,7 @@ std::optional<Label> label_suggested_by(Sign sign) {
 }
 
 Tag tag_of(std::string_view message, std::string_view verdict_header, std::string_view flag_header) {
-  Tag tag;
+  Tag tag{.is_newsletter = is_newsletter_or_shop_mail(message)};
   const Delivery delivery = read_delivery(message, verdict_header, time_now());
   const bool abstained = delivery.verdict == Verdict::not_ready || delivery.verdict == Verdict::error;
   if (!abstained) tag.verdict = delivery.verdict;
@@ -133,10 +149,10 @@ void Habits::observe(std::optional<FolderRole> role, std::span<const MailStore::
 }
 
 void Habits::observe(Sign sign, const Tag& tag, Time arrived) {
-  if (sign != Sign::in_junk && sign != Sign::new_in_junk) return;
+  if (sign < Sign::new_in_junk || sign > Sign::read_in_junk) return;
   if (tag.says_spam()) {
     junk_filed_since = std::min(junk_filed_since, arrived);
-  } else if (sign == Sign::in_junk) {
+  } else if (sign != Sign::new_in_junk) {
     sorts_until = std::max(sorts_until, std::min(arrived, time_now()));
   }
 }
@@ -158,14 +174,15 @@ Finding finding_for(Sign sign, const Tag& tag, Time arrived, const Habits& habit
     case Sign::in_doubtful_folder:
       return {"in a folder that may hold spam"};
     case Sign::answered:
-      return {"answered or flagged", Label::ham, true};
+      return {"answered or flagged", Label::ham, Ground::act};
     case Sign::filed:
-      return {"filed", Label::ham, true};
+      return {"filed", Label::ham, Ground::act};
     case Sign::read_in_inbox:
     case Sign::read_elsewhere:
       if (tag.says_spam()) {
         if (sign == Sign::read_in_inbox && sorts && arrived >= habits.junk_filed_since)
-          return {.reason = "rescued from Junk", .label = Label::ham, .deliberate = true, .needs_time = true};
+          return {
+              .reason = "rescued from Junk", .label = Label::ham, .ground = Ground::act, .needs_time = true};
         return {"read, but tagged as spam"};
       }
       if (verdict == Verdict::unsure) return {"read, but junkd was unsure"};
@@ -173,12 +190,13 @@ Finding finding_for(Sign sign, const Tag& tag, Time arrived, const Habits& habit
       return {.reason = "read and kept", .label = Label::ham, .needs_time = verdict.has_value()};
     case Sign::new_in_junk:
     case Sign::in_junk:
+    case Sign::read_in_junk:
       return finding_in_junk(sign, tag, verdict, sorts && arrived - habits_last <= habits.reads_junk_until);
     case Sign::deleted_unread:
       if (verdict == Verdict::unsure && tag.posterior >= 0.5 && sorts)
         return {.reason = "suspect and deleted unread",
                 .label = Label::spam,
-                .deliberate = true,
+                .ground = Ground::act,
                 .needs_time = true};
       return {"deleted"};
     default:

@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include "core/model/judgement.hpp"
+#include "core/learning/lesson.hpp"
 #include "daemon/mailboxes/folder_role.hpp"
 #include "daemon/mailboxes/mail_store.hpp"
 
@@ -35,6 +35,7 @@ enum class Sign : std::uint8_t {
   read_elsewhere,
   new_in_junk,
   in_junk,
+  read_in_junk,
   deleted_unread,
 };
 
@@ -43,11 +44,12 @@ Sign sign_of(std::optional<FolderRole> role, const MailStore::Entry& entry);
 // What reading the message could show it to be. None if there is no need to read it.
 std::optional<Label> label_suggested_by(Sign sign);
 
-// The verdict that a message was delivered with.
+// What the headers of a message show, above all the verdict that it was delivered with.
 struct Tag {
   std::optional<Verdict> verdict;  // junkd's; none unless it was ready
   double posterior = 0;
   std::optional<bool> flagged;  // by the header that other filters write too
+  bool is_newsletter = false;   // or shop mail: the good mail that looks most like spam
 
   // Either header will do, as a mail server that writes the tags itself may write only the flag.
   [[nodiscard]] bool says_spam() const { return verdict == Verdict::spam || flagged == true; }
@@ -69,7 +71,7 @@ struct Habits {
 struct Finding {
   std::string_view reason;  // one of a few, so that they can be counted
   std::optional<Label> label;
-  bool deliberate = false;  // the user did something with it besides reading
+  Ground ground = Ground::inaction;
   bool needs_time = false;  // it leans on junkd's verdict, which the user must have had time to correct
 };
 

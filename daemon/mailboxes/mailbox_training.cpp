@@ -223,10 +223,10 @@ class MailboxTrainer {
     }
     ++report_.taken[*finding.label][finding.reason];
     ++memory.taken[*finding.label];
-    if (finding.label == Label::ham && is_newsletter_or_shop_mail(message.start)) ++memory.newsletters;
+    if (finding.label == Label::ham && tag_in(message).is_newsletter) ++memory.newsletters;
     run_.add(candidate.path.empty() ? fmt::format("{} {} {}", mailbox.user, folder.folder.name, candidate.key)
                                     : candidate.path,
-             {std::move(message.lesson), finding.label, mailbox.user, finding.deliberate},
+             {std::move(message.lesson), finding.label, mailbox.user, finding.ground},
              label_of(mailbox, folder));
   }
 

@@ -8,6 +8,7 @@
 
 #include "core/error.hpp"
 #include "core/features/feature_reader.hpp"
+#include "core/learning/lesson.hpp"
 #include "core/model/judgement.hpp"
 #include "core/time.hpp"
 #include "daemon/service/cluster/cluster_status.hpp"
@@ -25,9 +26,9 @@ struct Envelope {
 struct TeachRequest {
   struct Item {
     std::string message;
-    std::optional<Label> label;  // none means forget
-    std::string witness;         // of training that is inferred from a mailbox: the login of its user
-    bool deliberate = false;     // and whether an act of theirs shows it
+    std::optional<Label> label;        // none means forget
+    std::string witness;               // of training that is inferred from a mailbox: the login of its user
+    Ground ground = Ground::inaction;  // likewise
   };
 
   std::vector<Item> items;

@@ -20,7 +20,7 @@ Teaching TeachJob::teaching(std::size_t item, Time at) const {
           .batch = report.batch,
           .at = at,
           .witness = request.training ? request.items[item].witness : "",
-          .deliberate = request.training && request.items[item].deliberate};
+          .ground = request.training ? request.items[item].ground : Ground::inaction};
 }
 
 bool TeachJob::awaits_refit() const {

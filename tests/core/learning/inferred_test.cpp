@@ -1,3 +1,5 @@
+#include <gmock/gmock.h>
+
 #include "tests/core/learning/classroom.hpp"
 
 namespace junkd::test {
@@ -6,7 +8,7 @@ namespace {
 class Inferred : public Trained {
  protected:
   // Returns the outcome for the last message.
-  LessonOutcome infer(const SortedMail& mail, const std::string& witness) {
+  LessonOutcome infer(const SortedMail& mail, const std::string& witness, Ground junking = Ground::act) {
     LessonOutcome outcome = LessonOutcome::not_known;
     const std::int64_t batch = new_batch();
     for (const auto& [message, label] : mail) {
@@ -16,7 +18,7 @@ class Inferred : public Trained {
                                .batch = batch,
                                .at = now(),
                                .witness = witness,
-                               .deliberate = label == Label::spam},
+                               .ground = label == Label::spam ? junking : Ground::inaction},
                               message.features);
     }
     finish();
@@ -25,6 +27,14 @@ class Inferred : public Trained {
 
   [[nodiscard]] bool has_weight(const MadeUpMessage& message) const {
     return ledger.fit().contributions.contains({"", message.id});
+  }
+
+  [[nodiscard]] int weight_of(const SortedMail& mail) const {
+    int sum = 0;
+    for (const auto& [message, label] : mail) {
+      if (has_weight(message)) sum += ledger.fit().contributions.at({"", message.id}).to_site;
+    }
+    return sum;
   }
 
   // Shares nothing with any other.
@@ -83,11 +93,15 @@ TEST_F(Inferred, WhatOneUserJunksAgainstTheRestCountsAsOneLesson) {
   for (auto& [message, label] : disliked) label = Label::spam;
   infer(mail(0, 400), "bob");  // for a good record
   infer(disliked, "bob");
-  Weight sum = 0;
-  for (const auto& [message, label] : disliked) {
-    if (has_weight(message)) sum += ledger.fit().contributions.at({"", message.id}).to_site;
-  }
-  EXPECT_LE(sum, tally_unit);
+  EXPECT_LE(weight_of(disliked), tally_unit);
+}
+
+TEST_F(Inferred, SoDoesWhatOneUserMayOnlyDislike) {
+  infer(mail(50, 50), "ann");
+  SortedMail disliked;
+  for (int i = 0; i < 20; ++i) disliked.emplace_back(unheard_of(), Label::spam);
+  infer(disliked, "bob", Ground::taste);
+  EXPECT_THAT(weight_of(disliked), testing::AllOf(testing::Gt(0), testing::Le(tally_unit + 20)));
 }
 
 TEST_F(Inferred, PastHalfOfTheRoomTheyPushOutOnlyEachOther) {

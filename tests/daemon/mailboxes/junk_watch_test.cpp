@@ -42,7 +42,7 @@ class JunkWatchTest : public testing::Test {
   Lessons look(std::time_t clock_lead = 0) {
     Lessons lessons;
     const auto note = [&](const std::vector<TeachRequest::Item>& items) {
-      for (const auto& [message, label, witness, deliberate] : items) {
+      for (const auto& [message, label, witness, ground] : items) {
         const std::size_t subject = message.find("Subject:") + 8;
         lessons.push_back(std::string(name_of(*label)) +
                           message.substr(subject, message.find('\n', subject) - subject));

@@ -74,6 +74,16 @@ TEST(MailboxPolicy, WhatEachMessageSays) {
   }
 }
 
+TEST(MailboxPolicy, JunkingANewsletterThatWasReadMayBeAMatterOfTaste) {
+  const auto ground = [](const std::string& flags, const std::string& headers) {
+    return finding_for(sign_of(junk, entry(flags)), tag_of(headers + "\n\n", "X-Junkd", "X-Spam-Flag"))
+        .ground;
+  };
+  EXPECT_EQ(ground("\\Seen", "List-Unsubscribe: <x>"), Ground::taste);
+  EXPECT_EQ(ground("", "List-Unsubscribe: <x>"), Ground::act);
+  EXPECT_EQ(ground("\\Seen", "From: ann@example.org"), Ground::act);
+}
+
 TEST(MailboxPolicy, AFlagAloneIsJunkdsOwnOnMailSinceTheFirstLook) {
   EXPECT_EQ(meaning(junk, "", "X-Spam-Flag: YES", attentive, 49), "spam");
   EXPECT_EQ(meaning(junk, "", "X-Spam-Flag: YES", attentive, 51), "-");
