@@ -94,7 +94,7 @@ std::optional<Colour> from_call(Call call) {
         quantity->ems != 0)
       return std::nullopt;
     percents += i < 3 && quantity->has_unit ? 1 : 0;
-    const float whole = i == 3 ? 1 : is_hsl ? 100 : 255;
+    const float whole = i == 3 ? 1.0F : is_hsl ? 100.0F : 255.0F;
     colour[i] = quantity->number + quantity->percent / 100 * whole;
     if (!is_hsl || i > 0) colour[i] = std::clamp(colour[i], 0.0F, whole);
   }

@@ -135,7 +135,10 @@ bool read_background(std::string_view value, Aspect aspect, Declarations& declar
   bool has_colour = false;
   while (!value.empty()) {
     const auto component = take_component(value);
-    if (!has_colour && (has_colour = read_ground(component, aspect, declarations))) continue;
+    if (!has_colour && read_ground(component, aspect, declarations)) {
+      has_colour = true;
+      continue;
+    }
     if (!quantity_of(component) && !is_among(component,
                                              "none repeat repeat-x repeat-y no-repeat scroll fixed top "
                                              "bottom left right center auto cover contain"))

@@ -32,7 +32,7 @@ void keep_strongest(std::vector<Clue>& clues) {
 void collect_clues(const NamedFeatures& named, const Lookup& lookup, std::size_t field, double field_share,
                    Explanation& explanation) {
   const Testimony testimony = weigh_field(named.features, lookup.tallies, lookup.totals, field);
-  const std::size_t first = named.features.ends[field] - named.features.of(field).size();
+  const std::size_t first = named.features.begin_of(field);
   std::vector<Clue> clues;
   double sum = 0;
   for (std::size_t i = first + testimony.begin; i < first + testimony.end; ++i) {
@@ -67,7 +67,7 @@ Explanation explain(const NamedFeatures& named, const Lookup& lookup, const Poli
   const PerField<double> shares = calibration.field_shares(evidence);
   for (std::size_t field = 0; field < field_count; ++field) {
     const std::size_t size = features.of(field).size();
-    const double known = count_known(std::span(lookup.tallies).subspan(features.ends[field] - size, size));
+    const double known = count_known(std::span(lookup.tallies).subspan(features.begin_of(field), size));
     explanation.by_field[field] = shares[field] + bias_per_known * known;
     collect_clues(named, lookup, field, shares[field], explanation);
   }

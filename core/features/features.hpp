@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -53,9 +54,14 @@ struct Features {
   std::vector<Feature> hashes;
   PerField<std::uint32_t> ends{};  // where each field stops in `hashes`
 
+  [[nodiscard]] std::uint32_t begin_of(std::size_t field) const { return field == 0 ? 0 : ends[field - 1]; }
   [[nodiscard]] std::span<const Feature> of(std::size_t field) const {
-    const std::uint32_t begin = field == 0 ? 0 : ends[field - 1];
-    return std::span(hashes).subspan(begin, ends[field] - begin);
+    return std::span(hashes).first(ends[field]).subspan(begin_of(field));
+  }
+  // How many come before the field's doubt_mark(); all if it has none.
+  [[nodiscard]] std::size_t sure_size(std::size_t field) const {
+    const auto own = of(field);
+    return static_cast<std::size_t>(std::ranges::find(own, doubt_mark(field)) - own.begin());
   }
   bool operator==(const Features&) const = default;
 };

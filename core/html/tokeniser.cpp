@@ -21,7 +21,7 @@ bool starts_with_tag(std::string_view text, std::string_view opening, std::strin
 std::size_t end_of_content(std::string_view text, std::string_view tag, bool is_script) {
   int escapes = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {
-    if (escapes == 0 && (at = text.find('<', at)) == npos) break;
+    if (escapes == 0) at = std::min(text.find('<', at), text.size());
     const auto here = text.substr(at);
     if (starts_with_tag(here, "</", tag)) {
       if (escapes < 2) return at;

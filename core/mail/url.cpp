@@ -79,7 +79,11 @@ void read_authority(std::string_view authority, Url& url) {
 // Adds the link that `text` starts with, if it does.
 void add_if_link(std::string_view text, bool is_value, std::vector<std::string>& links) {
   const auto starts = [&](std::string_view start) { return ascii::starts_with_ignoring_case(text, start); };
-  if (starts("http:") || starts("https:") || (is_value && starts("//"))) {
+  auto after_host = text;
+  const bool names_host =
+      is_value &&
+      (starts("//") || (has_public_suffix(take_while(after_host, in_host)) && !after_host.starts_with('@')));
+  if (starts("http:") || starts("https:") || names_host) {
     links.emplace_back(text);
   } else if (starts("http-3A__") || starts("https-3A__")) {  // as Proofpoint writes it
     std::string link(text);
@@ -92,9 +96,6 @@ void add_if_link(std::string_view text, bool is_value, std::vector<std::string>&
     std::ranges::replace(digits, '_', '/');
     std::string storage;
     links.push_back(made_valid(undo_transfer_encoding(digits + "==", TransferEncoding::base64, storage)));
-  } else if (auto after = text;
-             is_value && has_public_suffix(take_while(after, in_host)) && !after.starts_with('@')) {
-    links.emplace_back(text);
   }
 }
 

@@ -103,9 +103,8 @@ double Evidence::margin(Label label) const {
 
 Testimony weigh_field(const Features& features, std::span<const Tally> tallies, const Totals& totals,
                       std::size_t field) {
-  const auto hashes = features.of(field);
-  const auto own = tallies.subspan(features.ends[field] - hashes.size(), hashes.size());
-  const auto mark = static_cast<std::size_t>(std::ranges::find(hashes, doubt_mark(field)) - hashes.begin());
+  const auto own = tallies.subspan(features.begin_of(field), features.of(field).size());
+  const std::size_t mark = features.sure_size(field);
   const Likelihoods likelihoods(totals, field);
   const bool is_text = std::ranges::count(text_fields, static_cast<Field>(field)) > 0;
 
@@ -132,8 +131,8 @@ Evidence weigh(const Features& features, std::span<const Tally> tallies, const T
     evidence.by_field[field] =
         static_cast<float>(emphasis_of(kind) * weigh_field(features, tallies, totals, field).strength);
     if (std::ranges::count(sender_fields, kind) == 0) continue;
-    const std::size_t size = features.of(field).size();
-    const auto own = tallies.subspan(features.ends[field] - size, size);
+    const std::size_t size = features.sure_size(field);
+    const auto own = tallies.subspan(features.begin_of(field), size);
     unknown += static_cast<double>(std::ranges::count(own, Tally{})) / (static_cast<double>(size) + 2);
   }
   evidence.familiarity =

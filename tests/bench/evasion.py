@@ -120,7 +120,7 @@ def with_text_after(spam: bytes, addition: str) -> bytes:
     message = email.message_from_bytes(spam)
     for part, text in texts_of(message):
         subtype = part.get_content_subtype()
-        replace_text(part, subtype, text + "\n\n" + (html.escape(addition) if subtype == "html" else addition))
+        replace_text(part, subtype, f"{text}\n\n{html.escape(addition) if subtype == 'html' else addition}")
     return written(message)
 
 

@@ -37,7 +37,7 @@ def evaded(setup: Setup) -> Figures:
         "30 made-up links": lambda spam: evasion.with_made_up_links(spam, 30)}
     for name, trick in tricks.items():
         yield f"Caught spam freed by {name}, %", f"{freed(trick):.1f}"
-    yield (f"By 800 good words before and 250 after: the worst of {len(evasion.HIDINGS)} ways to hide them, %",
+    yield (f"By 800 good words before and 250 after, hidden in the worst of {len(evasion.HIDINGS)} ways, %",
            worst(evasion.HIDINGS, lambda spam, way: evasion.with_hidden_words(spam, words, way)))
-    yield (f"By seeming to be hidden: the worst of {len(evasion.SEEMING_HIDINGS)} ways, %",
+    yield (f"By seeming to be hidden, in the worst of {len(evasion.SEEMING_HIDINGS)} ways, %",
            worst(evasion.SEEMING_HIDINGS, evasion.seemingly_hidden))
