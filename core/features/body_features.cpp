@@ -5,6 +5,7 @@
 #include "core/features/tokens.hpp"
 #include "core/mail/bidi.hpp"
 #include "core/mail/calendar.hpp"
+#include "core/mail/charsets.hpp"
 #include "core/mail/documents.hpp"
 #include "core/mail/header_block.hpp"
 #include "core/mail/part_text.hpp"

@@ -4,7 +4,7 @@
 #include <iterator>
 #include <numeric>
 
-#include "core/mail/decoding.hpp"
+#include "core/mail/charsets.hpp"
 #include "core/mail/text_search.hpp"
 
 namespace junkd {

@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 
+#include "core/mail/charsets.hpp"
 #include "core/mail/header_block.hpp"
 #include "core/mail/text_search.hpp"
 #include "core/mail/utf8.hpp"

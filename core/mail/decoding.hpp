@@ -4,8 +4,6 @@
 #include <string>
 #include <string_view>
 
-#include "core/mail/charsets.hpp"
-
 // MIME's encodings, undone by GMime. Nothing here fails or prints, whatever the bytes.
 namespace junkd {
 

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "core/mail/charsets.hpp"
 #include "core/mail/decoding.hpp"
 #include "core/mail/header_block.hpp"
 #include "core/mail/text_search.hpp"

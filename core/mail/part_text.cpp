@@ -1,5 +1,6 @@
 #include "core/mail/part_text.hpp"
 
+#include "core/mail/charsets.hpp"
 #include "core/mail/text_search.hpp"
 
 namespace junkd {

@@ -27,19 +27,6 @@ constexpr bool is_slash(char c) { return c == '/' || c == '\\'; }
 constexpr CharacterSet in_authority([](char c) { return !is_slash(c) && c != '?' && c != '#'; });
 constexpr CharacterSet in_host([](char c) { return is_alphanumeric(c) || c == '.' || c == '-'; });
 
-// GLib's decoder refuses a text with one bad escape, which browsers leave as it stands.
-std::string unescaped(std::string_view text, char mark = '%') {
-  std::string bytes;
-  for (auto at = text.find(mark); at != npos; at = text.find(mark)) {
-    const auto digits = text.substr(at + 1, 2);
-    unsigned char byte = 0;
-    const bool is_escape = std::from_chars(digits.begin(), digits.end(), byte, 16).ptr == digits.begin() + 2;
-    bytes.append(text.substr(0, at)) += is_escape ? static_cast<char>(byte) : mark;
-    text.remove_prefix(at + (is_escape ? 3 : 1));
-  }
-  return bytes += text;
-}
-
 std::string in_ascii(const std::string& host) {
   UErrorCode status = U_ZERO_ERROR;
   static const std::unique_ptr<const icu::IDNA> idna(
@@ -63,7 +50,7 @@ void read_authority(std::string_view authority, Url& url) {
               nullptr, nullptr, nullptr);
   url.has_port = port >= 0;
   url.has_escaped_host = authority.find('%') != npos;
-  url.host = unescaped(host == nullptr ? "" : host);
+  url.host = percent_decoded(host == nullptr ? "" : host);
   g_free(host);
 
   url.host = is_ascii(url.host) ? ascii::lower(url.host) : in_ascii(url.host);
@@ -88,7 +75,7 @@ void add_if_link(std::string_view text, bool is_value, std::vector<std::string>&
   } else if (starts("http-3A__") || starts("https-3A__")) {  // as Proofpoint writes it
     std::string link(text);
     std::ranges::replace(link, '_', '/');
-    links.push_back(unescaped(link, '-'));
+    links.push_back(percent_decoded(link, '-'));
   } else if (text.starts_with("aHR0c")) {  // "http" in base64
     std::string digits(
         take_while(text, [](char c) { return is_alphanumeric(c) || c == '-' || c == '_' || c == '+'; }));
@@ -100,6 +87,19 @@ void add_if_link(std::string_view text, bool is_value, std::vector<std::string>&
 }
 
 }  // namespace
+
+// GLib's decoder refuses a text with one bad escape, which browsers leave as it stands.
+std::string percent_decoded(std::string_view text, char mark) {
+  std::string bytes;
+  for (auto at = text.find(mark); at != npos; at = text.find(mark)) {
+    const auto digits = text.substr(at + 1, 2);
+    unsigned char byte = 0;
+    const bool is_escape = std::from_chars(digits.begin(), digits.end(), byte, 16).ptr == digits.begin() + 2;
+    bytes.append(text.substr(0, at)) += is_escape ? static_cast<char>(byte) : mark;
+    text.remove_prefix(at + (is_escape ? 3 : 1));
+  }
+  return bytes += text;
+}
 
 Url read_url(std::string_view link, const Url* base) {
   std::string joined(trim_blanks(link));
@@ -124,7 +124,7 @@ Url read_url(std::string_view link, const Url* base) {
 std::vector<std::string> links_inside(std::string_view rest) {
   std::string plain(rest);
   for (int round = 0; round < most_escapings && plain.find('%') != npos; ++round)
-    plain = made_valid(unescaped(plain));
+    plain = made_valid(percent_decoded(plain));
 
   // Each may run on to the next, or to the end of its parameter.
   std::vector<std::string> links;

@@ -19,6 +19,9 @@ struct Url {
 // Any valid UTF-8 is a link. Without a `base`, a relative one is taken to start with its host.
 Url read_url(std::string_view link, const Url* base = nullptr);
 
+// A `mark` without two hexadecimal digits stands for itself. The result need not be UTF-8.
+std::string percent_decoded(std::string_view text, char mark = '%');
+
 // The links inside the `rest` of another, such as a redirector's or a link-protection service's.
 std::vector<std::string> links_inside(std::string_view rest);
 

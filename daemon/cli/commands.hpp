@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "daemon/mailboxes/mail_source.hpp"
-#include "daemon/mailboxes/mail_store.hpp"
+#include "daemon/mailboxes/files/mail_source.hpp"
+#include "daemon/mailboxes/stores/mail_store.hpp"
 #include "daemon/settings/settings.hpp"
 
 // The commands, apart from their syntax, which is in main.cpp. Each returns its exit code or throws Error.

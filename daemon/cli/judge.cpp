@@ -5,7 +5,7 @@
 #include <span>
 
 #include "core/ascii.hpp"
-#include "core/mail/decoding.hpp"
+#include "core/mail/charsets.hpp"
 #include "daemon/cli/commands.hpp"
 #include "daemon/doors/control/client.hpp"
 #include "daemon/net/parallel.hpp"

@@ -10,7 +10,7 @@
 #include "daemon/doors/http/door.hpp"
 #include "daemon/doors/milter/door.hpp"
 #include "daemon/doors/spamd/door.hpp"
-#include "daemon/mailboxes/follower.hpp"
+#include "daemon/mailboxes/training/follower.hpp"
 #include "daemon/net/server.hpp"
 #include "daemon/net/systemd.hpp"
 #include "daemon/service/log.hpp"

@@ -4,7 +4,7 @@
 
 #include "core/mail/limits.hpp"
 #include "core/mail/report_wrapper.hpp"
-#include "daemon/mailboxes/sorted_folders.hpp"
+#include "daemon/mailboxes/files/sorted_folders.hpp"
 #include "daemon/net/parallel.hpp"
 
 namespace junkd::cli {

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "daemon/cli/commands.hpp"
-#include "daemon/mailboxes/filter_marks.hpp"
+#include "daemon/mailboxes/files/filter_marks.hpp"
 
 namespace junkd::cli {
 

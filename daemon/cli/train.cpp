@@ -8,7 +8,7 @@
 #include "daemon/cli/sorted_mail.hpp"
 #include "daemon/cli/train_report.hpp"
 #include "daemon/doors/control/client.hpp"
-#include "daemon/mailboxes/sorted_folders.hpp"
+#include "daemon/mailboxes/files/sorted_folders.hpp"
 #include "daemon/net/parallel.hpp"
 
 namespace junkd::cli {

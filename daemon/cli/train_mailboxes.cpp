@@ -10,7 +10,7 @@
 #include "daemon/cli/progress.hpp"
 #include "daemon/cli/train_report.hpp"
 #include "daemon/doors/control/client.hpp"
-#include "daemon/mailboxes/mailbox_training.hpp"
+#include "daemon/mailboxes/training/mailbox_training.hpp"
 
 namespace junkd::cli {
 namespace {

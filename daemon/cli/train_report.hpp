@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "daemon/mailboxes/filter_marks.hpp"
-#include "daemon/mailboxes/mail_source.hpp"
-#include "daemon/mailboxes/training_run.hpp"
+#include "daemon/mailboxes/files/filter_marks.hpp"
+#include "daemon/mailboxes/files/mail_source.hpp"
+#include "daemon/mailboxes/training/training_run.hpp"
 
 // What a run of `train` did, for people and for scripts.
 namespace junkd::cli {

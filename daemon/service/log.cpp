@@ -9,7 +9,7 @@
 #include <mutex>
 
 #include "core/ascii.hpp"
-#include "core/mail/decoding.hpp"
+#include "core/mail/charsets.hpp"
 #include "daemon/service/explanation_text.hpp"
 #include "daemon/service/log_output.hpp"
 #include "daemon/service/time_text.hpp"

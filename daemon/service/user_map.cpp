@@ -6,7 +6,7 @@
 
 #include "core/ascii.hpp"
 #include "core/file.hpp"
-#include "core/mail/decoding.hpp"
+#include "core/mail/charsets.hpp"
 #include "core/text_file.hpp"
 
 namespace junkd {

@@ -7,10 +7,10 @@
 #include <cstdlib>
 
 #include "core/mail/report_wrapper.hpp"
-#include "daemon/mailboxes/filter_marks.hpp"
-#include "daemon/mailboxes/mail_source.hpp"
-#include "daemon/mailboxes/mbox.hpp"
-#include "daemon/mailboxes/sorted_folders.hpp"
+#include "daemon/mailboxes/files/filter_marks.hpp"
+#include "daemon/mailboxes/files/mail_source.hpp"
+#include "daemon/mailboxes/files/mbox.hpp"
+#include "daemon/mailboxes/files/sorted_folders.hpp"
 #include "daemon/service/time_text.hpp"
 #include "daemon/service/user_map.hpp"
 #include "daemon/settings/settings.hpp"

@@ -8,7 +8,7 @@
 
 #include "core/features/feature_reader.hpp"
 #include "core/mail/attached_messages.hpp"
-#include "core/mail/decoding.hpp"
+#include "core/mail/charsets.hpp"
 #include "core/mail/header_block.hpp"
 #include "core/mail/part_splitter.hpp"
 

@@ -5,10 +5,10 @@
 #include <cstdlib>
 
 #include "core/ascii.hpp"
-#include "daemon/mailboxes/doveadm_output.hpp"
-#include "daemon/mailboxes/doveconf.hpp"
-#include "daemon/mailboxes/imap_address.hpp"
-#include "daemon/mailboxes/imap_listing.hpp"
+#include "daemon/mailboxes/stores/doveadm_output.hpp"
+#include "daemon/mailboxes/stores/doveconf.hpp"
+#include "daemon/mailboxes/stores/imap_address.hpp"
+#include "daemon/mailboxes/stores/imap_listing.hpp"
 #include "tests/support/scratch_folder.hpp"
 
 namespace {

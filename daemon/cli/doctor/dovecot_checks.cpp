@@ -11,7 +11,7 @@
 #include "daemon/cli/doctor/checks.hpp"
 #include "daemon/cli/doctor/imapsieve_rules.hpp"
 #include "daemon/cli/doctor/machine.hpp"
-#include "daemon/mailboxes/maildir.hpp"
+#include "daemon/mailboxes/files/maildir.hpp"
 
 namespace junkd::doctor {
 namespace {

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "daemon/mailboxes/doveconf.hpp"
+#include "daemon/mailboxes/stores/doveconf.hpp"
 
 namespace junkd::doctor {
 

@@ -7,8 +7,8 @@
 #include "core/error.hpp"
 #include "core/mail/header_block.hpp"
 #include "core/text_file.hpp"
-#include "daemon/mailboxes/foreign_formats.hpp"
-#include "daemon/mailboxes/unpacked_file.hpp"
+#include "daemon/mailboxes/files/foreign_formats.hpp"
+#include "daemon/mailboxes/files/unpacked_file.hpp"
 
 namespace junkd::http {
 namespace {

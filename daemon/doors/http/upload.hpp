@@ -7,7 +7,7 @@
 
 #include "core/mail/message_buffer.hpp"
 #include "core/mail/report_wrapper.hpp"
-#include "daemon/mailboxes/mbox.hpp"
+#include "daemon/mailboxes/files/mbox.hpp"
 
 namespace junkd::http {
 

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "daemon/mailboxes/doveadm_output.hpp"
+#include "daemon/mailboxes/stores/doveadm_output.hpp"
 #include "tests/support/scratch_folder.hpp"
 
 namespace junkd {

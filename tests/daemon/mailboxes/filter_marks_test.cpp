@@ -1,4 +1,4 @@
-#include "daemon/mailboxes/filter_marks.hpp"
+#include "daemon/mailboxes/files/filter_marks.hpp"
 
 #include <gmock/gmock.h>
 

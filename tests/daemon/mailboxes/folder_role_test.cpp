@@ -1,4 +1,4 @@
-#include "daemon/mailboxes/folder_role.hpp"
+#include "daemon/mailboxes/files/folder_role.hpp"
 
 #include <gtest/gtest.h>
 #include <unicode/locid.h>

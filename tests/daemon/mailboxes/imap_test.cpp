@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "daemon/mailboxes/imap_address.hpp"
-#include "daemon/mailboxes/imap_listing.hpp"
+#include "daemon/mailboxes/stores/imap_address.hpp"
+#include "daemon/mailboxes/stores/imap_listing.hpp"
 #include "tests/support/scratch_folder.hpp"
 
 namespace junkd::imap {

@@ -1,4 +1,4 @@
-#include "daemon/mailboxes/junk_watch.hpp"
+#include "daemon/mailboxes/training/junk_watch.hpp"
 
 #include <gtest/gtest.h>
 #include <sys/stat.h>

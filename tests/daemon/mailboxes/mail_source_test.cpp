@@ -1,4 +1,4 @@
-#include "daemon/mailboxes/mail_source.hpp"
+#include "daemon/mailboxes/files/mail_source.hpp"
 
 #include <gmock/gmock.h>
 

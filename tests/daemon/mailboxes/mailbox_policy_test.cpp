@@ -1,4 +1,4 @@
-#include "daemon/mailboxes/mailbox_policy.hpp"
+#include "daemon/mailboxes/training/mailbox_policy.hpp"
 
 #include <gtest/gtest.h>
 

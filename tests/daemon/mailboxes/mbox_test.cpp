@@ -1,4 +1,4 @@
-#include "daemon/mailboxes/mbox.hpp"
+#include "daemon/mailboxes/files/mbox.hpp"
 
 #include <gmock/gmock.h>
 

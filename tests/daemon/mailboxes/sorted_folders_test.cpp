@@ -1,4 +1,4 @@
-#include "daemon/mailboxes/sorted_folders.hpp"
+#include "daemon/mailboxes/files/sorted_folders.hpp"
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
