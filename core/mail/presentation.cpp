@@ -21,13 +21,14 @@ std::vector<Presentation> presentations_of(const SplitMessage& message) {
     const Part& part = parts[index];
     const std::string_view outer = parts[part.parent].content.type;
     const bool is_alternative = outer == "multipart/alternative";
-    const bool is_outdone = is_alternative && holds_text[part.parent];
-    // The first of related parts is the page, and the others are its pictures and frames.
-    const bool is_resource = outer == "multipart/related" && part.parent + 1 != index;
+    // One of related parts is the page, as a rule the first, and the others are its pictures and frames.
+    const bool is_related = outer == "multipart/related";
+    const bool is_resource = is_related && part.parent + 1 != index;
+    const bool has_rival = (is_alternative || is_related) && holds_text[part.parent];
     if (part.kind == PartKind::epilogue ||
         (is_alternative && part.kind == PartKind::text && holds_html[part.parent])) {
       presentations[index] = Presentation::never;
-    } else if (is_outdone || is_resource || !is_shown_inline(part)) {
+    } else if (has_rival || is_resource || !is_shown_inline(part)) {
       presentations[index] = Presentation::on_request;
     }
     if (part.kind == PartKind::html || holds_html[index]) holds_html[part.parent] = true;

@@ -92,10 +92,11 @@ TEST(Presentation, OnlyWhatAClientShowsAtOnceCanSpeakForAMessage) {
         multipart("mixed", {part("text/css", "filler"), plain("offer")}),
         multipart("alternative", {html("filler"), html("offer")}),
         multipart("alternative", {plain("filler"), plain("offer")}),
-        multipart("related", {html("offer"), html("filler")}),
+        multipart("related", {html("offer"), part("text/css", "filler")}),
         multipart("alternative", {html("offer"), part("text/calendar", "SUMMARY:filler")})}) {
     EXPECT_EQ(by_doubt(message), std::pair(Tokens{"offer"}, Tokens{"filler"})) << message;
   }
+  EXPECT_EQ(by_doubt(multipart("related", {html("filler"), html("offer")})).first, Tokens{});
 }
 
 }  // namespace
