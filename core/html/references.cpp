@@ -15,7 +15,7 @@ struct Entity {
   char text[7];
 };
 constexpr Entity entities[] = {
-#include "entities.inc"
+#include <entities.inc>
 };
 constexpr std::size_t longest_old_name = 6;
 
