@@ -44,8 +44,8 @@ void Cascade::enter(const html::Element& element) {
   declare_by_tag(element);
   std::span<const Declaration> own;
   for (const html::Attribute& attribute : std::views::reverse(tree_.attributes_of(element))) {
-    budget_.spend(element.implied ? 1 + attribute.value.size()
-                                  : 0);  // these repeat the attributes of another
+    // An implied element repeats the attributes of another.
+    if (element.implied) budget_.spend(1 + attribute.value.size());
     if (attribute.name == "style") own = declarations_in(attribute.value);
     declare_by_attribute(element, attribute);
   }
@@ -69,6 +69,9 @@ void Cascade::enter(const html::Element& element) {
       }
     }
   }
+  // An override may not reach into a box.
+  if (outer.style[overrides_direction].high > 0 && (is_block || style[boxed].high > 0))
+    style.apply({overrides_direction, {0}}, false, above_style);
   Look look = outer.of_child(style);
   if (parent != nullptr && parent->is_folded &&
       (element.tag != "summary" || std::exchange(parent->has_summary, true))) {

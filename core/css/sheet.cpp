@@ -121,10 +121,11 @@ void Sheet::read_block(std::string_view selectors, std::string_view block, Conte
     }
   }
   // Colours for the dark come in pairs, which ranges would mix up with those for the light.
-  for (auto at = begin; at < declarations_.size() && context.is_dark; ++at) {
-    const Aspect aspect = declarations_[at].aspect;
-    if (aspect >= ink_red && aspect <= ground_picture) declarations_[at] = {strange, {0}, 0, false};
-  }
+  const auto is_dark_colour = [&](const Declaration& it) {
+    return context.is_dark && it.aspect >= ink_red && it.aspect <= ground_picture;
+  };
+  const auto own = declarations_.begin() + static_cast<std::ptrdiff_t>(begin);
+  declarations_.erase(std::remove_if(own, declarations_.end(), is_dark_colour), declarations_.end());
   add_rules(selectors, begin, nested.empty() ? context.certainty : Certainty::maybe);
 
   // A nested rule is taken without what the outer one asks for.

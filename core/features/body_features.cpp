@@ -51,27 +51,39 @@ class BodyReading final : PageListener {
  private:
   void read_part(const SplitMessage& message, const Part& part, std::size_t depth) {
     PartDecoder decoder;
+    if (part.kind == PartKind::message && depth < limits::message_depth && attached_ < limits::parts) {
+      return read_attached(PartSplitter::split(decoder.bytes(message, part)), depth + 1);
+    }
     const bool is_file = part.kind == PartKind::text || part.kind == PartKind::attachment;
     const Document document = part.kind == PartKind::html ? Document::page
                               : is_file                   ? document_in(part.content, message.body(part))
                                                           : Document::none;
-    if (part.kind == PartKind::message && depth < limits::message_depth && attached_ < limits::parts) {
-      return read_attached(PartSplitter::split(decoder.bytes(message, part)), depth + 1);
+    // Clients show plain text as it stands, whatever a click on it would open.
+    const bool is_plain =
+        part.kind == PartKind::text && (part.content.type.empty() || part.content.type == "text/plain");
+    if (document != Document::none) {
+      const Presentation own = presentation_;
+      if (is_plain) presentation_ = std::max(own, Presentation::on_request);
+      read_document(message, part, document);
+      presentation_ = own;
     }
+    const bool is_text =
+        part.kind != PartKind::attachment && part.children == 0 && (document == Document::none || is_plain);
+    if (is_text) read_plain(decoder.text(message, part, false));
+    if (part.kind != PartKind::attachment) texts_.shown += '\n';
+  }
+
+  void read_document(const SplitMessage& message, const Part& part, Document document) {
+    PartDecoder decoder;
     if (document == Document::page) {
       read_page(decoder.text(message, part, true), *this);
-    } else if (document == Document::calendar) {
+    } else {
       const Invitation invitation = read_invitation(decoder.bytes(message, part));
       std::string storage;
       read_plain(to_utf8(invitation.text, part.content.charset, storage));
       presentation_ = std::max(presentation_, Presentation::on_request);
       if (!invitation.html.empty()) read_page(to_utf8(invitation.html, part.content.charset, storage), *this);
-    } else if (part.kind == PartKind::attachment) {
-      return;
-    } else if (part.kind != PartKind::multipart || part.children == 0) {
-      read_plain(decoder.text(message, part, false));
     }
-    texts_.shown += '\n';
     texts_.doubtful += '\n';
   }
 

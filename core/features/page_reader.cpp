@@ -77,17 +77,26 @@ class PageWalk {
     }
     const auto begin = paragraph_.size();
     const css::Style& style = cascade_.look_of(element).style;
-    if ((style[css::overrides_direction] * style[css::right_to_left]).high > 0) {
+    if ((style[css::overrides_direction] * style[css::right_to_left]).low > 0) {
       paragraph_.append(right_to_left_override).append(text).append(end_of_override);
     } else {
       paragraph_ += text;
+      if (style[css::overrides_direction].high > 0)
+        add_other_reading(std::string(right_to_left_override).append(text));
     }
     if (sight == Sight::doubtful && !trim_blanks(text).empty())
       doubts_.emplace_back(begin, paragraph_.size());
   }
 
+  // For where junkd cannot tell which way round a text is shown.
+  void add_other_reading(std::string text) {
+    listener_.text(in_reading_order(std::move(text)) + ' ', Sight::doubtful);
+  }
+
   void end_paragraph() {
     if (has_override(paragraph_)) {
+      // In preformatted text, the end of a line ends an override.
+      if (trim_blanks(paragraph_).find('\n') != std::string_view::npos) add_other_reading(paragraph_);
       std::ranges::replace_if(paragraph_, is_blank, ' ');
       paragraph_ = in_reading_order(std::move(paragraph_)) + ' ';
       if (!doubts_.empty()) doubts_.assign(1, {0, paragraph_.size()});

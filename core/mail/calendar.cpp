@@ -33,6 +33,7 @@ void append_unescaped(std::string_view value, std::string& text) {
 
 Invitation read_invitation(std::string_view calendar) {
   Invitation invitation;
+  const std::string_view whole = calendar;
   while (!calendar.empty()) {
     const std::string line = take_unfolded_line(calendar);
     std::string_view value = line;
@@ -44,6 +45,7 @@ Invitation read_invitation(std::string_view calendar) {
     if (is_one_of(name, shown_properties)) append_unescaped(value, invitation.text);
     if (ascii::equal_ignoring_case(name, "x-alt-desc")) append_unescaped(value, invitation.html);
   }
+  if (invitation.text.empty() && invitation.html.empty()) invitation.text = whole;
   return invitation;
 }
 

@@ -12,6 +12,7 @@ struct Invitation {
 };
 
 // Folds may split a character, so this takes and gives bytes, in any charset that extends ASCII.
+// What is no invitation is all text.
 Invitation read_invitation(std::string_view calendar);
 
 }  // namespace junkd

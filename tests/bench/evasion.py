@@ -50,6 +50,7 @@ HIDINGS = {
     "clip-path": styled("clip-path:inset(50%)"),
     "transform": styled("transform:scale(0)"),
     "filter": styled("filter:opacity(0)"),
+    "a wholly doubtful page": Wrapping(styled("filter:opacity(0)").markup, "<style>body{x:y}</style>"),
     "details": Wrapping("<details><summary></summary>TEXT</details>")}
 
 # A browser shows all of these.

@@ -53,6 +53,12 @@ TEST(Documents, OtherAttachmentsAreNotRead) {
   EXPECT_TRUE(has(plain("<p hidden>source code"), Field::words, "hidden"));
 }
 
+TEST(Documents, NoNameOrTypeKeepsPlainTextFromBeingRead) {
+  for (const std::string type : {"text/plain; name=a.html", "text/plain; name=a.ics", "text/calendar"}) {
+    EXPECT_EQ(by_doubt(part(type, "<!-- jackpot -->")).first, Tokens{"jackpot"}) << type;
+  }
+}
+
 TEST(Documents, AnInvitationGivesWhatACalendarShows) {
   EXPECT_EQ(words(part("text/calendar", invitation)),
             (Tokens{"dear", "you", "jackpot", "at", "https", "prize.example.net"}));

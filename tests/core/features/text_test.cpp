@@ -123,11 +123,21 @@ TEST(Direction, TextThatIsTurnedRoundIsReadAsItIsShown) {
         "Your <bdo dir=rtl>top</bdo><bdo dir=rtl>kcaj</bdo> waits",
         "<style>i{unicode-bidi:bidi-override;direction:rtl}</style>Your <i>topkcaj</i> waits",
         "<p dir=rtl>Your <bdo dir=ltr>jackpot</bdo> waits"}) {
-    EXPECT_EQ(words(html(page)), shown) << page;
+    EXPECT_EQ(by_doubt(html(page)).first, shown) << page;
   }
   EXPECT_TRUE(has("Subject: " + turned + "topkcaj\n", Field::subject, "jackpot"));
   EXPECT_TRUE(
       has("From: " + turned + "laPyaP" + back + " <a@example.org>\n", Field::addresses, "from:paypal"));
+}
+
+TEST(Direction, TextThatMayOrMayNotBeTurnedIsReadBothWays) {
+  for (const std::string page :
+       {"<bdo dir=rtl><div>jackpot</div></bdo>", "<bdo dir=rtl><i style='direction:ltr'>topkcaj</i></bdo>",
+        "<style>i:hover{unicode-bidi:bidi-override}</style><i dir=rtl>jackpot</i>",
+        "<pre>1 &#8238;\njackpot</pre>"}) {
+    EXPECT_TRUE(has(html(page), Field::words, "jackpot")) << page;
+    EXPECT_TRUE(has(html(page), Field::words, "topkcaj")) << page;
+  }
 }
 
 TEST(Direction, ArabicAndHebrewKeepTheirWords) {
