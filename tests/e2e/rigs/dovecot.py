@@ -254,7 +254,8 @@ class Dovecot:
 
     def _answers(self) -> bool:
         assert self._master and self._master.poll() is None, "Dovecot ended at start"
-        return accepts(f"inet:127.0.0.1:{self.lmtp_port}")
+        # It opens its ports one by one, and then writes this file.
+        return (self.folder / "run/master.pid").exists() and accepts(f"inet:127.0.0.1:{self.lmtp_port}")
 
 
 def quoted(folder: str) -> str:
