@@ -178,6 +178,7 @@ def test_a_later_run_learns_what_is_new_or_has_moved(junkd, store, ann, mail):
     assert (report["spam"], report["ham"], report["relabelled"], report["already_known"]) == (1, 2, 2, 0)
 
 
+@pytest.mark.unsanitized
 def test_doing_nothing_counts_only_after_two_days(junkd, store, ann, mail):
     file_in(ann, [tagged("ham", 0.01, mail.ham())], flags="RS", days=0)
     file_in(ann, [tagged("ham", 0.01, mail.ham())], days=0)
