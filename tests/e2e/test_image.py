@@ -121,10 +121,11 @@ def test_the_image_filters_as_non_root_and_keeps_its_model(junkd, scratch, mail)
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="AVX is an x86 extension")
 def test_the_image_runs_on_a_processor_without_avx(junkd, volume):
-    result = subprocess.check_output(["qemu-x86_64", "-cpu", "qemu64", "-L", junkd.root,
-                                      next(junkd.root.glob("usr/lib/x86_64-linux-gnu/ld-linux-x86-64.so.2")),
-                                      junkd.root / "usr/bin/junkd", "classify", "--json", "--state", volume,
-                                      junkd.root / "mnt/spam"])
+    libraries = junkd.root / "usr/lib/x86_64-linux-gnu"
+    # QEMU's own prefix for paths would lead into the store of images, which the state's owner cannot enter.
+    result = subprocess.check_output(["qemu-x86_64", "-cpu", "qemu64", libraries / "ld-linux-x86-64.so.2",
+                                      "--library-path", libraries, junkd.root / "usr/bin/junkd",
+                                      "classify", "--json", "--state", volume, junkd.root / "mnt/spam"])
     assert {json.loads(line)["verdict"] for line in result.splitlines()} == {"spam"}
 
 
