@@ -59,8 +59,7 @@ Sheet::Sheet(const html::Tree& tree) : tree_(tree) {
     const html::Element& element = tree.element(step.element);
     if (step.kind == html::Step::Kind::text && element.tag == "style") read_element(element, step.text);
     if (step.kind == html::Step::Kind::start && element.tag == "link" &&
-        find_ignoring_case(tree.attribute(element, "rel").value_or(""), "stylesheet") !=
-            std::string_view::npos) {
+        holds_ignoring_case(tree.attribute(element, "rel").value_or(""), "stylesheet")) {
       add_import(tree.attribute(element, "href").value_or(""));
     }
   }
@@ -158,7 +157,7 @@ void Sheet::add_rules(std::string_view selectors, std::size_t begin, Certainty c
 
 // Clients load no sheet from the web unasked, but one may come with the message.
 void Sheet::add_import(std::string_view target) {
-  const auto holds = [&](std::string_view text) { return find_ignoring_case(target, text) != target.npos; };
+  const auto holds = [&](std::string_view text) { return holds_ignoring_case(target, text); };
   if (holds("data:") || holds("cid:") || holds("\\")) add_unknown_rules();
 }
 

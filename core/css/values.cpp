@@ -86,7 +86,8 @@ bool read_font_size(std::string_view value, Aspect /*aspect*/, Declarations& dec
   auto size = quantity_of(value);
   if (!size && is_among(value, "xx-small x-small small medium large x-large xx-large xxx-large"))
     size = {12, 0, 0, true};
-  if (!size && is_among(value, "smaller larger")) size = {0, value.size() == 7 ? 1 / 1.2F : 1.2F, 0, true};
+  if (!size && is_among(value, "smaller larger"))
+    size = {0, is_among(value, "smaller") ? 1 / 1.2F : 1.2F, 0, true};
   if (!size || value.starts_with('-') || size->ems < 0 || size->percent < 0) return false;
   declarations.push_back({font_size, {size->number}, size->ems + size->percent / 100, is_certain(*size)});
   return true;
@@ -208,12 +209,13 @@ bool read_clip_path(std::string_view value, Aspect aspect, Declarations& declara
   if (lengths.empty()) return read_choice(value, "none", "", aspect, declarations);
   declarations.push_back({aspect, {0}});
   if (is_among(call.name, "inset") && lengths.size() <= 4) {
-    const float down = lengths[0].percent + lengths[lengths.size() >= 3 ? 2 : 0].percent;
-    const float across = lengths[lengths.size() >= 2 ? 1 : 0].percent + lengths[lengths.size() == 4   ? 3
-                                                                                : lengths.size() >= 2 ? 1
-                                                                                                      : 0]
-                                                                            .percent;
-    return std::max(down, across) >= 100;
+    // A side that is not given is like the one opposite, and the second like the first.
+    const auto side = [&](std::size_t index, float otherwise) {
+      return index < lengths.size() ? lengths[index].percent : otherwise;
+    };
+    const float above = lengths[0].percent;
+    const float beside = side(1, above);
+    return std::max(above + side(2, above), beside + side(3, beside)) >= 100;
   }
   const bool is_shape = lengths.size() == 1 ? is_among(call.name, "circle")
                                             : lengths.size() % 2 == 0 && is_among(call.name, "polygon");
@@ -226,11 +228,11 @@ bool read_transform(std::string_view value, Aspect aspect, Declarations& declara
   const auto factors = quantities_in(call.arguments);
   if (factors.empty()) return read_choice(value, "none", "", aspect, declarations);
   declarations.push_back({aspect, {0}});
-  return factors.size() <= (is_among(call.name, "scale")           ? 2
-                            : is_among(call.name, "scalex scaley") ? 1
-                                                                   : 0) &&
-         std::ranges::any_of(
-             factors, [](const Quantity& it) { return !it.has_unit && std::abs(it.number) < least_scale; });
+  const bool scales = (factors.size() <= 2 && is_among(call.name, "scale")) ||
+                      (factors.size() == 1 && is_among(call.name, "scalex scaley"));
+  return scales && std::ranges::any_of(factors, [](const Quantity& it) {
+           return !it.has_unit && std::abs(it.number) < least_scale;
+         });
 }
 
 bool read_direction(std::string_view value, Aspect aspect, Declarations& declarations) {

@@ -39,16 +39,6 @@ constexpr auto unread_headers = std::to_array<std::string_view>({
 constexpr CharacterSet in_host([](char c) { return is_alphanumeric(c) || c == '.' || c == '-' || c == '_'; });
 constexpr CharacterSet in_path_word([](char c) { return in_host(c) || c == ':' || c == '@'; });
 
-bool holds_time_of_day(std::string_view value) {
-  for (auto at = value.find(':', 1); at != std::string_view::npos; at = value.find(':', at + 1)) {
-    if (at + 2 < value.size() && is_digit(value[at - 1]) && is_digit(value[at + 1]) &&
-        is_digit(value[at + 2])) {
-      return true;
-    }
-  }
-  return false;
-}
-
 class HeaderReading {
  public:
   HeaderReading(FeatureSet& features, std::string_view charset, const FeatureReader::Options& options)

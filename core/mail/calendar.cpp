@@ -40,7 +40,7 @@ Invitation read_invitation(std::string_view calendar) {
     const auto name = take_while(value, [](char c) { return c != ':' && c != ';'; });
     bool quoted = false;
     const auto parameters = take_while(value, [&](char c) { return (quoted ^= c == '"') || c != ':'; });
-    if (value.empty() || find_ignoring_case(parameters, "encoding=base64") != parameters.npos) continue;
+    if (value.empty() || holds_ignoring_case(parameters, "encoding=base64")) continue;
     value.remove_prefix(1);
     if (is_one_of(name, shown_properties)) append_unescaped(value, invitation.text);
     if (ascii::equal_ignoring_case(name, "x-alt-desc")) append_unescaped(value, invitation.html);

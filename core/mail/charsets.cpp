@@ -91,7 +91,9 @@ bool extends_ascii(std::string_view charset) {
 
 }  // namespace
 
-std::string_view known_charset(std::string_view label) { return charset_for(label).name; }
+std::string_view known_charset(std::string_view label) {
+  return charset_for(ascii::trim(take_until(label, '*'), "\" ")).name;
+}
 
 std::string_view to_utf8(std::string_view bytes, std::string_view charset, std::string& storage) {
   if (!extends_ascii(charset) || !is_ascii(bytes)) {

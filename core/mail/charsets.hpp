@@ -6,7 +6,8 @@
 // Turns labelled bytes into text as mail clients do, with iconv. Nothing here fails, whatever the bytes.
 namespace junkd {
 
-// iconv's name for what a label stands for, or "utf-8" if it is unknown. Lasts until the next call here.
+// iconv's name for the label of an encoded word or parameter, which may be quoted or name a language too;
+// "utf-8" if it is unknown. Lasts until the next call here.
 std::string_view known_charset(std::string_view label);
 
 // Decodes by the label alone, and as UTF-8 if that is missing or unknown. A byte that does not decode stands

@@ -19,10 +19,6 @@ using Object = std::unique_ptr<T, decltype([](void* object) { g_object_unref(obj
 using GlibText = std::unique_ptr<char, decltype([](char* text) { g_free(text); })>;
 
 // GMime remembers every charset label that it is shown until the process ends, so it is shown only real ones.
-std::string_view real_label(std::string_view label) {
-  return known_charset(ascii::trim(label.substr(0, label.find('*')), "\" "));
-}
-
 // RFC 2047 words with real labels. One that never ends is defused: GMime would search for each one's end.
 std::string with_safe_words(std::string_view value) {
   std::string safe;
@@ -38,7 +34,7 @@ std::string with_safe_words(std::string_view value) {
       std::ranges::replace_copy(value, std::back_inserter(safe), '?', ' ');
       return safe;
     }
-    safe.append(real_label(value.substr(0, end))).append(value.substr(end, word_end + 2 - end));
+    safe.append(known_charset(value.substr(0, end))).append(value.substr(end, word_end + 2 - end));
     value.remove_prefix(word_end + 2);
   }
   return safe += value;
@@ -53,7 +49,7 @@ std::string with_safe_parameters(std::string_view value) {
     if (value.starts_with('"')) safe += '"';
     const auto end = value.find_first_of(value.starts_with('"') ? "'\"" : "';", 1);
     if (end != std::string_view::npos && value[end] == '\'' && !value.starts_with('\'')) {
-      safe += real_label(value.substr(0, end));
+      safe += known_charset(value.substr(0, end));
       value.remove_prefix(end);
     } else if (value.starts_with('"')) {
       value.remove_prefix(1);

@@ -19,7 +19,7 @@ Document document_starting(std::string_view bytes) {
   std::string start;
   std::ranges::copy_if(bytes, std::back_inserter(start), [](char c) { return c > ' ' && c < '\x7F'; });
   if (ascii::starts_with_ignoring_case(start, "begin:vcalendar")) return Document::calendar;
-  const auto mentions = [&](std::string_view word) { return find_ignoring_case(start, word) != start.npos; };
+  const auto mentions = [&](std::string_view word) { return holds_ignoring_case(start, word); };
   const bool is_other_xml = start.starts_with("<?xml") && !mentions("svg") && !mentions("html");
   return start.starts_with('<') && !is_other_xml ? Document::page : Document::none;
 }

@@ -1,5 +1,5 @@
-// RFC 2047 words, read as leniently as mail clients read them. GMime's own decoder is no use here: before
-// version 3.2.14 it drops the words that follow a padded one.
+// RFC 2047 words, read as leniently as mail clients read them. GMime's own decoder is no use here: Debian
+// 12's drops the words that follow a padded one.
 
 #include <optional>
 
@@ -22,7 +22,7 @@ struct EncodedWord {
 std::optional<EncodedWord> take_word(std::string_view& value) {
   for (auto at = value.find("=?"); at != std::string_view::npos; at = value.find("=?", at + 2)) {
     auto rest = value.substr(at + 2);
-    auto label = take_until(rest, '?');
+    const auto label = take_until(rest, '?');
     const bool is_base64 = ascii::starts_with_ignoring_case(rest, "b?");
     if (!is_base64 && !ascii::starts_with_ignoring_case(rest, "q?")) continue;
     const auto end = rest.find("?=", 2);
@@ -33,8 +33,7 @@ std::optional<EncodedWord> take_word(std::string_view& value) {
     if (is_base64) text += "==";  // some writers leave the padding out
     std::string storage;
     const auto encoding = is_base64 ? TransferEncoding::base64 : TransferEncoding::quoted_printable;
-    EncodedWord word{value.substr(0, at),
-                     std::string(known_charset(ascii::trim(take_until(label, '*'), "\" "))),
+    EncodedWord word{value.substr(0, at), std::string(known_charset(label)),
                      std::string(undo_transfer_encoding(text, encoding, storage))};
     value = rest.substr(end + 2);
     return word;

@@ -62,6 +62,20 @@ constexpr std::size_t find_ignoring_case(std::string_view text, std::string_view
   return std::string_view::npos;
 }
 
+constexpr bool holds_ignoring_case(std::string_view text, std::string_view wanted) {
+  return find_ignoring_case(text, wanted) != std::string_view::npos;
+}
+
+constexpr bool holds_time_of_day(std::string_view value) {
+  for (auto at = value.find(':', 1); at != std::string_view::npos; at = value.find(':', at + 1)) {
+    if (at + 2 < value.size() && is_digit(value[at - 1]) && is_digit(value[at + 1]) &&
+        is_digit(value[at + 2])) {
+      return true;
+    }
+  }
+  return false;
+}
+
 // Removes from `text`, and returns, its longest prefix of characters that are `wanted`.
 template <typename Predicate>
 constexpr std::string_view take_while(std::string_view& text, const Predicate& wanted) {

@@ -13,10 +13,6 @@ namespace {
 
 using doveconf::Section;
 
-bool mentions(std::string_view value, std::string_view word) {
-  return find_ignoring_case(value, word) != std::string_view::npos;
-}
-
 bool matches(std::string pattern, const std::string& folder) {
   std::ranges::replace(pattern, '%', '*');
   return pattern == folder || fnmatch(pattern.c_str(), folder.c_str(), FNM_NOESCAPE) == 0;
@@ -49,9 +45,9 @@ void ImapSieveRules::read(const Section& section, const std::string& prefix, con
   if (section.kind == "imapsieve_from") rule.from = section.name;
   if (section.kind == "mailbox") {
     rule.to = section.folder(prefix);
-    if (mentions(section.value("special_use"), "\\junk")) junk_folders_.push_back(rule.to);
+    if (holds_ignoring_case(section.value("special_use"), "\\junk")) junk_folders_.push_back(rule.to);
   }
-  if (section.kind == "sieve_script" && mentions(section.value("cause"), "copy")) {
+  if (section.kind == "sieve_script" && holds_ignoring_case(section.value("cause"), "copy")) {
     rule.script = section.value("path");
     rules_.push_back(rule);
   }
@@ -68,7 +64,7 @@ void ImapSieveRules::read_numbered_rules(const Section& plugin) {
       return plugin.value(fmt::format("imapsieve_mailbox{}_{}", number, name), otherwise);
     };
     if (setting("name").empty()) return;
-    if (!mentions(setting("causes", "copy"), "copy")) continue;
+    if (!holds_ignoring_case(setting("causes", "copy"), "copy")) continue;
     for (const std::string& location : {setting("before"), setting("after")}) {
       std::string_view path = location;
       if (path.starts_with("file:")) take_until(path, ':');

@@ -16,23 +16,16 @@ constexpr std::string_view from = "From ";
 constexpr std::string_view text_field = "text:";
 constexpr std::size_t longest_line_read = 1000;
 
-bool has_time_of_day(std::string_view line) {
-  for (std::size_t i = 1; i + 2 < line.size(); ++i) {
-    if (line[i] == ':' && is_digit(line[i - 1]) && is_digit(line[i + 1]) && is_digit(line[i + 2]))
-      return true;
-  }
-  return false;
-}
-
 // "From SENDER", or "From SENDER" and a date with the time of day.
 bool is_envelope_line(std::string_view line) {
   return line.starts_with(from) &&
-         (has_time_of_day(line) || ascii::trim(line.substr(from.size())).find(' ') == std::string_view::npos);
+         (holds_time_of_day(line) ||
+          ascii::trim(line.substr(from.size())).find(' ') == std::string_view::npos);
 }
 
 // Git starts each patch with an envelope line of a fixed date, and people paste patches into mail.
 bool is_sure_envelope_line(std::string_view line) {
-  return line.starts_with(from) && has_time_of_day(line) && !line.ends_with("Sep 17 00:00:00 2001");
+  return line.starts_with(from) && holds_time_of_day(line) && !line.ends_with("Sep 17 00:00:00 2001");
 }
 
 bool is_header_line(std::string_view line) {

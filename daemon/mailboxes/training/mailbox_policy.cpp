@@ -16,8 +16,7 @@ constexpr double sure_posterior = 0.97;
 constexpr std::chrono::days habits_last(30);
 
 bool mentions(std::string_view text, Words words) {
-  return std::ranges::any_of(
-      words, [&](std::string_view word) { return find_ignoring_case(text, word) != std::string_view::npos; });
+  return std::ranges::any_of(words, [&](std::string_view word) { return holds_ignoring_case(text, word); });
 }
 
 bool has_flag(const MailStore::Entry& entry, Words wanted) {
